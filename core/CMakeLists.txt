@@ -1,0 +1,18 @@
+tabserve_library(base
+  PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::function_ref
+  PRIVATE FastFloat::fast_float OpenSSL::Crypto PkgConfig::utf8proc)
+set_property(SOURCE base/version.cc PROPERTY COMPILE_DEFINITIONS TABSERVE_VERSION="${PROJECT_VERSION}")
+
+tabserve_library(runtime
+  PUBLIC tabserve::base tabserve::artifact_proto absl::flat_hash_map absl::flat_hash_set
+  PRIVATE absl::time hwy::hwy PkgConfig::re2)
+
+tabserve_library(repository PUBLIC tabserve::runtime PRIVATE yaml-cpp::yaml-cpp)
+
+tabserve_library(csv
+  PUBLIC tabserve::runtime
+  PRIVATE CLI11::CLI11 FastFloat::fast_float hwy::hwy TBB::tbb ZLIB::ZLIB)
+
+tabserve_library(train
+  PUBLIC tabserve::csv tabserve::repository tabserve::spec_proto nlohmann_json::nlohmann_json
+  PRIVATE Eigen3::Eigen hwy::hwy PkgConfig::re2 TBB::tbb yaml-cpp::yaml-cpp)
