@@ -1,0 +1,74 @@
+// Delimited text files to tables. A file that could be read in two ways is refused, with the line,
+// the column, the cause and the option that settles it.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+#include "tabserve/runtime/table.h"
+
+namespace tabserve::csv {
+
+// What the user said about a file. Whatever is left empty is detected.
+struct Options {
+  // One character, or "tab".
+  std::string delimiter;
+  // "." or ",".
+  std::string decimal;
+  std::string encoding = "UTF-8";
+  bool no_header = false;
+  // The texts that stand for a missing value, in place of the usual ones.
+  std::vector<std::string> missing;
+  std::optional<bool> day_first;
+};
+
+struct TypeHints {
+  // Columns whose type is not to be inferred.
+  std::map<std::string, ColumnType> types;
+  // Columns that will not be used. They are in the table by name, as text with no cells, and
+  // nothing in them is refused. Names that the file does not have are ignored, in both lists.
+  std::vector<std::string> skipped;
+};
+
+struct LoadedTable {
+  Table table;
+  // Of the file's bytes, in hexadecimal.
+  std::string sha256;
+  // What the reader settled on, for the summary: "separator ';'", "decimal comma" and the like.
+  std::vector<std::string> dialect;
+};
+
+// Reads a whole file, or standard input for "-", on all threads, and infers the columns' types.
+// A column of true and false is a category. Errors name the file.
+absl::StatusOr<LoadedTable> ReadTable(const std::string& path, const Options& options,
+                                      const TypeHints& hints = {});
+
+// A column that the caller wants, typed by a contract.
+struct WantedColumn {
+  std::string name;
+  ColumnType type = ColumnType::kText;
+  // As in Table::Column. In a coded column they are left as text for the contract to judge.
+  std::vector<std::string> missing_markers;
+  std::string datetime_format;
+};
+
+// Reads a file in blocks of bounded size, in constant memory, inferring no types.
+//
+// `choose` gets the header's names and returns the columns to read. These match the header exactly
+// or, failing that, in another case or Unicode form; one that is absent is refused with the nearest
+// name. A column may be wanted twice, in two types. `take` gets each block in the file's order, on
+// one thread at a time, with the wanted columns in their order and under their names.
+absl::Status ReadBlocks(
+    const std::string& path, const Options& options,
+    absl::FunctionRef<absl::StatusOr<std::vector<WantedColumn>>(std::span<const std::string>)>
+        choose,
+    absl::FunctionRef<absl::Status(const Table&)> take);
+
+}  // namespace tabserve::csv

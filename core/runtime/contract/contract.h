@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+#include "tabserve/runtime/contract/vocabulary.h"
+#include "tabserve/runtime/plan/schema.h"
+
+namespace tabserve {
+namespace fitted {
+class Contract;
+}
+
+// The columns that a model takes and what each accepts. Once a Predictor holds it, it is immutable.
+class Contract {
+ public:
+  struct Column {
+    std::string name;
+    ColumnType type = ColumnType::kNumber;
+    Vocabulary categories;
+    std::vector<std::string> missing_markers;
+    std::string datetime_format;
+    double min = 0;
+    double max = 0;
+    // These two follow from the pipeline's steps, so the artifact does not store them.
+    bool takes_nulls = true;
+    bool takes_unknown = true;
+  };
+
+  static absl::StatusOr<Contract> Create(const fitted::Contract& contract);
+
+  std::span<const Column> columns() const { return columns_; }
+  std::span<const std::string> ignored_columns() const { return ignored_columns_; }
+  bool ignores_extra_columns() const { return ignores_extra_columns_; }
+
+  // The names that findings are reported under: the columns, then the derived columns.
+  std::span<const std::string> reported_names() const { return reported_names_; }
+
+  // The fields that a pipeline's first step receives, one for each column.
+  Schema Fields() const;
+
+  // For the Predictor, as it learns what the steps need.
+  void RefuseNulls(int column) { columns_[column].takes_nulls = false; }
+  void RefuseUnknown(int column) { columns_[column].takes_unknown = false; }
+  // The position of `name` in reported_names(), to which it is added if it is new.
+  int Report(const std::string& name);
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::string> ignored_columns_;
+  bool ignores_extra_columns_ = false;
+  std::vector<std::string> reported_names_;
+};
+
+}  // namespace tabserve

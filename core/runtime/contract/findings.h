@@ -1,0 +1,83 @@
+// What checking some rows against a contract turned up.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace tabserve {
+
+// A reason to refuse.
+struct Violation {
+  enum Reason : uint8_t {
+    kMissingColumn,
+    kUnknownColumn,
+    kRepeatedColumn,
+    kLengthMismatch,
+    kWrongType,
+    kNotFinite,
+    kNullNotAllowed,
+    kUnknownCategory,
+  };
+  static constexpr int kReasonCount = kUnknownCategory + 1;
+
+  Reason reason;
+  // Printable. Empty if the problem is not one column's.
+  std::string column;
+  std::optional<size_t> row;
+  // What was found and what to do. It may quote the caller's value, so it is never logged.
+  std::string description;
+};
+
+// "missing_column" and so on, as in the metrics.
+absl::string_view ReasonName(Violation::Reason reason);
+
+// How often something was seen in a column.
+struct Tally {
+  size_t count = 0;
+  size_t first_row = 0;
+
+  void Add(size_t row) {
+    if (count++ == 0) first_row = row;
+  }
+};
+
+class Findings {
+ public:
+  // Cells that are answered, but worth knowing of.
+  struct Oddities {
+    Tally unknown;
+    Tally missing;
+    Tally out_of_range;
+  };
+
+  // Violations past this many are counted but not described.
+  static constexpr size_t kMaxDescribed = 20;
+
+  // One for each of the contract's reported names.
+  std::span<Oddities> oddities() { return oddities_; }
+  std::span<const Oddities> oddities() const { return oddities_; }
+
+  // `describe` is called only if the description will be kept.
+  void Refuse(Violation::Reason reason, absl::string_view column, std::optional<size_t> row,
+              absl::FunctionRef<std::string()> describe);
+
+  bool refused() const { return !violations_.empty(); }
+  std::span<const Violation> violations() const { return violations_; }
+
+  // OK, or INVALID_ARGUMENT listing the violations. `name_row` words a row, as "row 3" or "line 5".
+  absl::Status Refusal(absl::FunctionRef<std::string(size_t row)> name_row) const;
+
+ private:
+  std::vector<Oddities> oddities_;
+  std::vector<Violation> violations_;
+};
+
+}  // namespace tabserve

@@ -1,0 +1,7 @@
+#include "tabserve/runtime/planner.h"
+
+namespace tabserve {
+
+std::vector<Planner> DerivedPlanners() { return {}; }
+
+}  // namespace tabserve

@@ -1,0 +1,7 @@
+#include "tabserve/runtime/planner.h"
+
+namespace tabserve {
+
+std::vector<Planner> PreparationPlanners() { return {}; }
+
+}  // namespace tabserve

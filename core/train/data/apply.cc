@@ -1,0 +1,93 @@
+#include "tabserve/train/data/apply.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "tabserve/base/status.h"
+#include "tabserve/runtime/plan/program.h"
+#include "tabserve/runtime/planner.h"
+#include "tabserve/train/parallel.h"
+
+namespace tabserve {
+namespace {
+
+// Whole blocks that take about this long, so that slow kernels spread over the threads too.
+size_t RowsPerTask(const Program& program) {
+  constexpr double kTaskNanoseconds = 200'000;
+  const double block = program.nanoseconds_per_row() * static_cast<double>(program.block_rows());
+  if (block > 16 * kTaskNanoseconds) return std::min<size_t>(program.block_rows(), 256);
+  return program.block_rows() *
+         static_cast<size_t>(std::clamp(kTaskNanoseconds / block, 1.0, 64.0));
+}
+
+Dataset WithoutRefusedRows(Dataset data, std::span<const uint8_t> is_refused) {
+  if (std::ranges::count(is_refused, 1) == 0) return data;
+  std::vector<RowIndex> kept;
+  for (RowIndex row = 0; row < is_refused.size(); ++row) {
+    if (is_refused[row] == 0) kept.push_back(row);
+  }
+  return data.TakeRows(kept);
+}
+
+}  // namespace
+
+absl::StatusOr<Dataset> RunPlan(
+    const Dataset& data,
+    absl::FunctionRef<absl::StatusOr<Schema>(const Schema&, Plan&)> add_kernels) {
+  Schema input = data.schema;
+  Plan plan(input);
+  Dataset result{.facts = data.facts};
+  ASSIGN_OR_RETURN(result.schema, add_kernels(input, plan));
+
+  Schema computed;
+  std::vector<std::byte*> destinations;
+  for (const Field& field : result.schema) {
+    if (field.slot < input.size()) {
+      result.columns.push_back(data.columns[field.slot]);
+      continue;
+    }
+    Buffer<std::byte> cells(data.rows() * CellBytes(field.kind));
+    computed.push_back(field);
+    destinations.push_back(cells.data());
+    result.columns.push_back(MakeCells(std::move(cells)));
+  }
+  std::vector<Plan::Check> refusals;
+  Schema wanted = computed;
+  for (const Plan::Check& check : plan.checks()) {
+    if (check.kind == Plan::Check::kCountUnknown) continue;
+    refusals.push_back(check);
+    wanted.push_back(check.field);
+  }
+  if (wanted.empty()) return result;
+
+  const Program program(std::move(plan), wanted);
+  std::vector<const void*> columns;
+  for (const Cells& cells : data.columns) columns.push_back(cells.get());
+  std::vector<uint8_t> is_refused(refusals.empty() ? 0 : data.rows());
+  ParallelChunks(data.rows(), RowsPerTask(program), [&](size_t begin, size_t end) {
+    thread_local Workspace workspace;
+    program.Run(columns, begin, end, workspace, [&](const Program::Results& block) {
+      for (size_t i = 0; i < computed.size(); ++i) {
+        const size_t cell_bytes = CellBytes(computed[i].kind);
+        std::memcpy(destinations[i] + block.first_row() * cell_bytes,
+                    block.cells<std::byte>(computed[i]).data(), block.rows() * cell_bytes);
+      }
+      for (const Plan::Check& check : refusals) {
+        block.FindTripped(check, [&](size_t row) { is_refused[row] = 1; });
+      }
+    });
+  });
+  return WithoutRefusedRows(std::move(result), is_refused);
+}
+
+absl::StatusOr<Dataset> ApplyStep(const google::protobuf::Message& fitted, const Dataset& data) {
+  return RunPlan(data,
+                 [&](const Schema& input, Plan& plan) { return PlanStep(fitted, input, plan); });
+}
+
+absl::StatusOr<Dataset> ExpandIndicators(const Dataset& data) {
+  return RunPlan(data, [](const Schema& input, Plan& plan) { return plan.Numbers(input); });
+}
+
+}  // namespace tabserve

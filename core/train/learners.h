@@ -1,0 +1,22 @@
+// The table of learners: every step and model that a spec can name.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "tabserve/train/learner/learner.h"
+
+namespace tabserve {
+
+std::span<const Learner> AllLearners();
+
+// Null if no learner takes settings of this type.
+const Learner* FindLearner(const google::protobuf::Descriptor* settings_type);
+
+std::vector<Learner> PreparationLearners();
+std::vector<Learner> DerivedLearners();
+std::vector<Learner> LinearLearners();
+std::vector<Learner> NeighborLearners();
+std::vector<Learner> TreeLearners();
+
+}  // namespace tabserve

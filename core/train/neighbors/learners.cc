@@ -1,0 +1,7 @@
+#include "tabserve/train/learners.h"
+
+namespace tabserve {
+
+std::vector<Learner> NeighborLearners() { return {}; }
+
+}  // namespace tabserve

@@ -1,0 +1,1 @@
+tabserve_tests(runtime tabserve::runtime hwy::hwy)
