@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,13 +21,21 @@ inline constexpr char kArtifactFile[] = "model.tabserve";
 inline constexpr char kMetadataFile[] = "metadata.json";
 inline constexpr char kRoutingFile[] = "routing.yaml";
 
+// A dangling symbolic link exists too: it is a broken file, not an absent one.
+bool PathExists(const std::string& path);
+
 absl::Status CheckModelName(absl::string_view name);
 
-// The names of the model folders in a repository, sorted.
+// The version that `text` spells, in digits alone with no leading zero.
+std::optional<VersionNumber> ParseVersion(absl::string_view text);
+
+// The names of the model folders in a repository, sorted. A folder that holds neither a version nor
+// a routing file is not one.
 absl::StatusOr<std::vector<std::string>> ListModels(const std::string& repository);
 // Ascending.
 absl::StatusOr<std::vector<VersionNumber>> ListVersions(const std::string& model_folder);
 
+std::string RoutingPath(const std::string& model_folder);
 std::string VersionFolder(const std::string& model_folder, VersionNumber version);
 std::string ArtifactPath(const std::string& model_folder, VersionNumber version);
 

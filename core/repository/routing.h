@@ -27,6 +27,9 @@ struct Routing {
   bool operator==(const Routing&) const = default;
 };
 
+absl::StatusOr<Routing> ParseRouting(const std::string& yaml);
+std::string FormatRouting(const Routing& routing);
+
 // With no routing file, a sole version is live and several are refused.
 absl::StatusOr<Routing> ReadRouting(const std::string& model_folder);
 
