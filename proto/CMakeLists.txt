@@ -7,3 +7,8 @@ tabserve_protos(spec FILES tabserve/v1/spec.proto ${settings})
 target_compile_options(tabserve_spec_proto PRIVATE -O0)
 
 tabserve_protos(prediction SERVICES tabserve/v1/prediction.proto PUBLIC gRPC::grpc++)
+tabserve_protos(inference SERVICES inference/open_inference.proto PUBLIC gRPC::grpc++)
+
+# The client library must not link these two: they would clash with its user's own copies.
+tabserve_protos(health SERVICES grpc/health/v1/health.proto PUBLIC gRPC::grpc++)
+tabserve_protos(rpc_status FILES google/rpc/status.proto)
