@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
@@ -38,6 +39,9 @@ class Contract {
   std::span<const std::string> ignored_columns() const { return ignored_columns_; }
   bool ignores_extra_columns() const { return ignores_extra_columns_; }
 
+  // A position in columns(), or past its end in ignored_columns(). Empty for any other name.
+  std::optional<int> Find(absl::string_view name) const;
+
   // The names that findings are reported under: the columns, then the derived columns.
   std::span<const std::string> reported_names() const { return reported_names_; }
 
@@ -55,6 +59,7 @@ class Contract {
   std::vector<std::string> ignored_columns_;
   bool ignores_extra_columns_ = false;
   std::vector<std::string> reported_names_;
+  absl::flat_hash_map<std::string, int> positions_;
 };
 
 }  // namespace tabserve

@@ -6,8 +6,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -58,8 +60,19 @@ class Findings {
     Tally out_of_range;
   };
 
+  // The violations of one reason in one column. Unlike a Violation, it holds none of the caller's
+  // text: unknown columns are all one cause, with no name.
+  struct Cause {
+    Violation::Reason reason;
+    std::string column;
+    size_t count = 0;
+  };
+
   // Violations past this many are counted but not described.
   static constexpr size_t kMaxDescribed = 20;
+
+  // Forgets everything, and makes room for the oddities of that many names.
+  void Reset(size_t reported_names);
 
   // One for each of the contract's reported names.
   std::span<Oddities> oddities() { return oddities_; }
@@ -71,13 +84,33 @@ class Findings {
 
   bool refused() const { return !violations_.empty(); }
   std::span<const Violation> violations() const { return violations_; }
+  // These cover every violation, described or not.
+  std::span<const Cause> causes() const { return causes_; }
 
-  // OK, or INVALID_ARGUMENT listing the violations. `name_row` words a row, as "row 3" or "line 5".
-  absl::Status Refusal(absl::FunctionRef<std::string(size_t row)> name_row) const;
+  // Whether some violation is not one row's, so that no row can be answered.
+  bool refused_whole() const { return refused_whole_; }
+  bool IsRefused(size_t row) const { return row < row_causes_.size() && row_causes_[row] >= 0; }
+  // The cause of the row's first violation, or null if it has none.
+  const Cause* CauseOf(size_t row) const {
+    return IsRefused(row) ? &causes_[row_causes_[row]] : nullptr;
+  }
+
+  // OK, or INVALID_ARGUMENT listing up to `most` violations. `name_row` words a row, as "row 3" or
+  // "line 5".
+  absl::Status Refusal(absl::FunctionRef<std::string(size_t row)> name_row,
+                       size_t most = kMaxDescribed) const;
 
  private:
+  int CountCause(Violation::Reason reason, absl::string_view column);
+  bool IsDescribed(Violation::Reason reason, absl::string_view printable_column) const;
+
   std::vector<Oddities> oddities_;
   std::vector<Violation> violations_;
+  std::vector<Cause> causes_;
+  absl::flat_hash_map<std::pair<Violation::Reason, std::string>, int> cause_positions_;
+  // Positions in causes_, or -1. It ends at the last refused row.
+  std::vector<int> row_causes_;
+  bool refused_whole_ = false;
 };
 
 }  // namespace tabserve

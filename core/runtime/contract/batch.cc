@@ -1,0 +1,174 @@
+// A batch as a whole. The rules for single cells are in batch_cells.cc.
+#include "tabserve/runtime/contract/batch.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "tabserve/runtime/contract/column_matcher.h"
+
+namespace tabserve {
+namespace {
+
+size_t CellBytesOf(const Contract::Column& column) {
+  if (column.type == ColumnType::kCategory) return sizeof(Code);
+  return column.type == ColumnType::kText ? sizeof(absl::string_view) : sizeof(double);
+}
+
+// These two have no branch, so that they compile to vector code: nearly every column passes.
+bool AllWithin(std::span<const double> cells, double min, double max) {
+  int64_t all = -1;
+  for (const double cell : cells) all &= ((cell >= min) & (cell <= max)) ? int64_t{-1} : int64_t{0};
+  return all != 0;
+}
+
+bool AllKnown(std::span<const Code> cells) {
+  Code sign = 0;
+  for (const Code cell : cells) sign |= cell;
+  return sign >= 0;
+}
+
+}  // namespace
+
+void Batch::Reset(const Contract& contract, size_t rows, const Options& options) {
+  contract_ = &contract;
+  options_ = options;
+  rows_ = rows;
+  findings_.Reset(contract.reported_names().size());
+  unknown_values_.clear();
+
+  // An even number of rows keeps doubles aligned after a column of codes.
+  const size_t stride = rows + rows % 2;
+  size_t bytes = 0;
+  for (const Contract::Column& column : contract.columns()) bytes += stride * CellBytesOf(column);
+  if (storage_.size() < bytes) storage_ = Buffer<std::byte>(bytes);
+  columns_.resize(contract.columns().size());
+  const std::byte* next = storage_.data();
+  for (int column = 0; column < columns_.size(); ++column) {
+    columns_[column] = next;
+    next += stride * CellBytesOf(rules(column));
+  }
+}
+
+Batch::Writer Batch::WriterOf(int column) {
+  Writer writer;
+  writer.batch_ = this;
+  writer.column_ = column;
+  if (rules(column).type == ColumnType::kNumber) writer.numbers_ = mutable_cells<double>(column);
+  if (rules(column).type == ColumnType::kCategory) writer.codes_ = mutable_cells<Code>(column);
+  writer.short_texts_ = rules(column).categories.short_texts();
+  return writer;
+}
+
+void Batch::Fill(const Contract& contract, const Table& table) {
+  Reset(contract, table.rows);
+  ColumnMatcher matcher;
+  matcher.Begin({.contract = &contract, .findings = &findings_});
+  for (const Table::Column& source : table.columns) {
+    // A table may hold a column again, in another type, for another use.
+    const std::optional<int> column = contract.Find(source.name);
+    if (!column || matcher.matched(*column)) continue;
+    if (matcher.Match(source.name)) FillColumn(*column, source);
+  }
+  matcher.End();
+  for (int column = 0; column < columns_.size(); ++column) {
+    if (matcher.matched(column)) continue;
+    for (size_t row = 0; row < rows_; ++row) SetPlaceholder(column, row);
+  }
+  Finish();
+}
+
+void Batch::FillColumn(int column, const Table::Column& source) {
+  if (source.is_coded()) {
+    const std::vector<absl::string_view> texts(source.dictionary.begin(), source.dictionary.end());
+    SetCoded(column, texts, source.codes);
+  } else if (source.type == rules(column).type) {
+    std::copy_n(source.numbers.begin(), rows_, mutable_cells<double>(column));
+  } else if (source.type == ColumnType::kDatetime) {
+    for (size_t row = 0; row < rows_; ++row) SetDatetime(column, row, source.numbers[row]);
+  } else {
+    for (size_t row = 0; row < rows_; ++row) SetNumber(column, row, source.numbers[row]);
+  }
+}
+
+void Batch::Finish() {
+  for (int column = 0; column < columns_.size(); ++column) {
+    if (rules(column).type == ColumnType::kCategory) {
+      FinishCodes(column);
+    } else if (rules(column).type == ColumnType::kText) {
+      FinishTexts(column);
+    } else {
+      FinishNumbers(column);
+    }
+  }
+}
+
+void Batch::NoteMissing(int column, size_t row) {
+  if (rules(column).takes_nulls) {
+    findings_.oddities()[column].missing.Add(row);
+    return;
+  }
+  findings_.Refuse(Violation::kNullNotAllowed, rules(column).name, row, [] {
+    return "the value is missing, and the pipeline has no imputer for this column. Give a value.";
+  });
+  SetPlaceholder(column, row);
+}
+
+void Batch::FinishNumbers(int column) {
+  const std::span<const double> numbers = cells<double>(column);
+  const double min = rules(column).min;
+  const double max = rules(column).max;
+  if (AllWithin(numbers, min, max)) return;
+  for (size_t row = 0; row < rows_; ++row) {
+    const double number = numbers[row];
+    if (number >= min && number <= max) continue;
+    if (IsMissing(number)) {
+      NoteMissing(column, row);
+    } else if (std::isinf(number)) {
+      RefuseInfinity(column, row, number);
+    } else {
+      findings_.oddities()[column].out_of_range.Add(row);
+    }
+  }
+}
+
+void Batch::FinishCodes(int column) {
+  const std::span<const Code> codes = cells<Code>(column);
+  if (AllKnown(codes)) return;
+  for (size_t row = 0; row < rows_; ++row) {
+    if (codes[row] >= 0) continue;
+    if (IsMissing(codes[row])) {
+      NoteMissing(column, row);
+    } else {
+      findings_.oddities()[column].unknown.Add(row);
+    }
+  }
+}
+
+void Batch::FinishTexts(int column) {
+  const std::span<const absl::string_view> texts = cells<absl::string_view>(column);
+  for (size_t row = 0; row < rows_; ++row) {
+    if (IsMissing(texts[row])) NoteMissing(column, row);
+  }
+}
+
+void Batch::KeepRows(std::span<const size_t> rows) {
+  for (int column = 0; column < columns_.size(); ++column) {
+    const size_t size = CellBytesOf(rules(column));
+    std::byte* first = mutable_cells<std::byte>(column);
+    for (size_t kept = 0; kept < rows.size(); ++kept) {
+      std::memmove(first + kept * size, first + rows[kept] * size, size);
+    }
+  }
+  std::erase_if(unknown_values_, [&](const UnknownValue& value) {
+    return !std::ranges::binary_search(rows, value.row);
+  });
+  for (UnknownValue& value : unknown_values_) {
+    value.row = std::ranges::lower_bound(rows, value.row) - rows.begin();
+  }
+  rows_ = rows.size();
+  findings_.Reset(contract_->reported_names().size());
+  Finish();
+}
+
+}  // namespace tabserve

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "tabserve/runtime/contract/contract.h"
+#include "tabserve/runtime/contract/findings.h"
+
+namespace tabserve {
+
+// The contract's rules for column names. Reuse one to avoid allocation; one thread at a time.
+//
+//   matcher.Begin({.contract = &contract, .findings = &findings});
+//   for (name : names) if (std::optional<int> column = matcher.Match(name)) ...
+//   matcher.End();
+class ColumnMatcher {
+ public:
+  // What it points to must last until End.
+  struct Scope {
+    const Contract* contract = nullptr;
+    Findings* findings = nullptr;
+    // Sorted names that are accepted and ignored besides the contract's own, such as those that
+    // another version of the model knows.
+    std::span<const std::string> tolerated;
+    // Set if the names are one row's.
+    std::optional<size_t> row;
+  };
+
+  void Begin(const Scope& scope);
+  // The contract's column of that name. Empty if the name is ignored, or is refused as unknown or
+  // repeated.
+  std::optional<int> Match(absl::string_view name);
+  // Refuses each column that was not matched. Returns whether all were.
+  bool End();
+
+  bool matched(int column) const { return seen_[column] != 0; }
+
+ private:
+  void RefuseUnknown(absl::string_view name);
+
+  Scope scope_;
+  // For each of the contract's columns, then each of its ignored ones.
+  std::vector<uint8_t> seen_;
+  size_t matched_ = 0;
+};
+
+}  // namespace tabserve
