@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tabserve/train/learner/fit.h"
+#include "tabserve/v1/spec/preparation.pb.h"
+
+namespace tabserve {
+
+absl::StatusOr<Schema> PreviewSimpleImputer(const spec::SimpleImputer& settings,
+                                            const Schema& input, PreviewContext& context);
+absl::StatusOr<StepFit> FitSimpleImputer(const spec::SimpleImputer& settings, const Dataset& data,
+                                         const FitContext& context);
+
+// What any imputer makes of `input`, for previews.
+Schema ImputedSchema(const Schema& input, bool add_indicator);
+
+}  // namespace tabserve

@@ -1,0 +1,59 @@
+#include <cmath>
+
+#include "tests/steps/helpers.h"
+
+namespace tabserve::testing {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::IsNan;
+
+TEST(StandardScaler, SkipsGapsAndPassesThemOn) {
+  EXPECT_THAT(NumbersOf(FitAndApply<spec::StandardScaler>("", {OneNumber({1, kGap, 5})})),
+              ElementsAre(-1, IsNan(), 1));
+}
+
+TEST(Scalers, TakeRoundingNoiseForAConstant) {
+  std::vector<double> neighbours(1000, 1000.1);
+  for (size_t row = 0; row < 1000; row += 2) neighbours[row] = std::nextafter(1000.1, 2000);
+  for (const auto& cells : {std::vector<double>(1000, 0.1), neighbours}) {
+    const Dataset later = OneNumber({cells[0] + 1, cells[1] + 1});
+    EXPECT_THAT(NumbersOf(Applied(Fit<spec::StandardScaler>("", {OneNumber(cells)}), later)),
+                Each(DoubleNear(1, 1e-9)));
+    EXPECT_THAT(NumbersOf(Applied(Fit<spec::MinMaxScaler>("", {OneNumber(cells)}), later)),
+                Each(DoubleNear(1, 1e-9)));
+  }
+}
+
+TEST(Scalers, RefuseValuesThatWouldOverflow) {
+  const Problem problem = {OneNumber({-1.5e308, 1.5e308})};
+  EXPECT_TRUE(FailsWith(TryFit<spec::StandardScaler>("", problem), "'x'", "too extreme"));
+  EXPECT_TRUE(FailsWith(TryFit<spec::MinMaxScaler>("", problem), "'x'", "too extreme"));
+}
+
+TEST(MinMaxScaler, TellsTinyValuesApart) {
+  EXPECT_THAT(NumbersOf(FitAndApply<spec::MinMaxScaler>("", {OneNumber({0, 0x1p-70})})),
+              ElementsAre(0, 1));
+}
+
+TEST(MinMaxScaler, ClipsButKeepsGaps) {
+  const StepFit fit =
+      Fit<spec::MinMaxScaler>("feature_range: [-1, 1] clip: true", {OneNumber({0, 4})});
+  EXPECT_THAT(NumbersOf(Applied(fit, OneNumber({-9, 1, kGap, 9}))),
+              ElementsAre(-1, -0.5, IsNan(), 1));
+}
+
+TEST(MinMaxScaler, RefusesADescendingRange) {
+  EXPECT_TRUE(FailsWith(TryFit<spec::MinMaxScaler>("feature_range: [1, 0]", {OneNumber({0})}),
+                        "feature_range"));
+}
+
+TEST(MinMaxScaler, LeavesIndicatorsGrouped) {
+  const Dataset data = MakeDataset({IndicatorColumn("g", 3, {0, 1, kNoIndicator})});
+  EXPECT_EQ(KernelCount(Fit<spec::MinMaxScaler>("", {data}).steps, data.schema), 0);
+}
+
+}  // namespace
+}  // namespace tabserve::testing
