@@ -20,7 +20,8 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+# The prefix must not be "re2": gRPC looks for RE2 itself, and skips that if re2_FOUND is cached.
+pkg_check_modules(libre2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 if(NOT TARGET yaml-cpp::yaml-cpp)

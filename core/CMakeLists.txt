@@ -5,7 +5,7 @@ set_property(SOURCE base/version.cc PROPERTY COMPILE_DEFINITIONS TABSERVE_VERSIO
 
 tabserve_library(runtime
   PUBLIC tabserve::base tabserve::artifact_proto absl::flat_hash_map absl::flat_hash_set
-  PRIVATE absl::time hwy::hwy PkgConfig::re2)
+  PRIVATE absl::time hwy::hwy PkgConfig::libre2)
 
 tabserve_library(repository PUBLIC tabserve::runtime PRIVATE yaml-cpp::yaml-cpp)
 
@@ -15,4 +15,4 @@ tabserve_library(csv
 
 tabserve_library(train
   PUBLIC tabserve::csv tabserve::repository tabserve::spec_proto nlohmann_json::nlohmann_json
-  PRIVATE Eigen3::Eigen hwy::hwy PkgConfig::re2 TBB::tbb yaml-cpp::yaml-cpp)
+  PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib PkgConfig::libre2 TBB::tbb yaml-cpp::yaml-cpp)
