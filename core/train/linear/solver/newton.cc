@@ -159,7 +159,7 @@ bool NewtonSolver::ConjugateGradients(double tolerance, Vector& step) {
   // Far from the minimum a rough step is as good as an exact one.
   const double share = loss_.kind() == Loss::Kind::kSquared
                            ? 0
-                           : std::clamp(std::sqrt(size / design_.rows()), 1e-5, 0.05);
+                           : std::clamp(std::sqrt(size / design_.rows()), 1e-5, strength_.l1 > 0 ? 1e-3 : 0.05);
   const double floor = tolerance * tolerance * (preconditioner_.is_complete() ? 1e-2 : 1e-4);
   const double goal = std::max(share * size, floor);
 
@@ -215,7 +215,7 @@ bool NewtonSolver::TakeStep(const Vector& step, double decrease, Penalty& penalt
     AddScaled(length, step, trial);
     MoveTo(trial);
     if (loss_value_ + penalty.Value(trial) <= before - 1e-4 * length * decrease + noise) {
-      penalty.Follow(start, step, length);
+      penalty.Follow(start, step);
       return true;
     }
   }

@@ -6,8 +6,8 @@
 namespace tabserve::linear {
 namespace {
 
-constexpr double kFirstRounding = 1;
-constexpr double kLastRounding = 1e-11;
+constexpr double kFirstBarrier = 1;
+constexpr double kLastBarrier = 1e-12;
 constexpr double kShrinkage = 0.1;
 
 }  // namespace
@@ -16,8 +16,8 @@ Penalty::Penalty(const Design& design, size_t scores, Strength strength)
     : scales_(design.scales()),
       scores_(scores),
       strength_(strength),
-      rounding_(strength.l1 > 0 ? kFirstRounding : kLastRounding),
-      slopes_(strength.l1 > 0 ? scales_.size() * scores : 0) {}
+      barrier_(strength.l1 > 0 ? kFirstBarrier : kLastBarrier),
+      multipliers_(strength.l1 > 0 ? scales_.size() * scores : 0, {1, 1}) {}
 
 template <typename Visitor>
 void Penalty::ForEach(Visitor visit) const {
@@ -32,16 +32,24 @@ void Penalty::ForEach(Visitor visit) const {
   }
 }
 
-double Penalty::Rounded(double coefficient, double l1) const {
-  const double radius = rounding_ / std::max(l1, 1.0);
-  return std::sqrt(coefficient * coefficient + radius * radius);
+double Penalty::Radius(double l1) const { return barrier_ / std::max(l1, 1.0); }
+
+Penalty::Parts Penalty::Split(double coefficient, double l1) const {
+  const double radius = Radius(l1);
+  const double sum = radius + std::sqrt(coefficient * coefficient + radius * radius);
+  const double larger = (sum + std::abs(coefficient)) / 2;
+  const double smaller = radius * sum / (2 * larger);
+  return coefficient < 0 ? Parts{smaller, larger} : Parts{larger, smaller};
 }
 
 double Penalty::Value(const Vector& coefficients) const {
   double value = 0;
   ForEach([&](size_t i, Strength share) {
-    const double w = coefficients[i];
-    value += share.l2 * w * w / 2 + (share.l1 > 0 ? share.l1 * Rounded(w, share.l1) : 0);
+    value += share.l2 * coefficients[i] * coefficients[i] / 2;
+    if (share.l1 == 0) return;
+    const auto [plus, minus] = Split(coefficients[i], share.l1);
+    const double radius = Radius(share.l1);
+    value += share.l1 * (plus + minus - radius * std::log((plus + minus) / radius));
   });
   return value;
 }
@@ -49,35 +57,36 @@ double Penalty::Value(const Vector& coefficients) const {
 void Penalty::Differentiate(const Vector& coefficients, Vector& gradient, Vector& curvature) const {
   curvature.assign(coefficients.size(), 0);
   ForEach([&](size_t i, Strength share) {
-    const double w = coefficients[i];
-    gradient[i] += share.l2 * w;
+    gradient[i] += share.l2 * coefficients[i];
     curvature[i] = share.l2;
     if (share.l1 == 0) return;
-    const double size = Rounded(w, share.l1);
-    gradient[i] += share.l1 * w / size;
-    curvature[i] += share.l1 * (1 - slopes_[i] * w / size) / size;
+    const auto [plus, minus] = Split(coefficients[i], share.l1);
+    gradient[i] += share.l1 * coefficients[i] / (plus + minus);
+    curvature[i] += share.l1 / (plus / multipliers_[i].plus + minus / multipliers_[i].minus);
   });
 }
 
-void Penalty::Follow(const Vector& coefficients, const Vector& step, double length) {
-  if (slopes_.empty()) return;
+void Penalty::Follow(const Vector& coefficients, const Vector& step) {
   ForEach([&](size_t i, Strength share) {
-    const double size = Rounded(coefficients[i], share.l1);
-    const double slope = coefficients[i] / size;
-    const double predicted = slope + (1 - slopes_[i] * slope) * length * step[i] / size;
-    slopes_[i] = std::clamp(predicted, -1.0, 1.0);
+    if (share.l1 == 0) return;
+    const auto [plus, minus] = Split(coefficients[i], share.l1);
+    const double radius = Radius(share.l1);
+    Parts& multiplier = multipliers_[i];
+    const double change = step[i] / (plus / multiplier.plus + minus / multiplier.minus);
+    multiplier = {std::clamp(radius / plus - change, multiplier.plus / 20, 2.0),
+                  std::clamp(radius / minus + change, multiplier.minus / 20, 2.0)};
   });
 }
 
-bool Penalty::is_final() const { return rounding_ <= kLastRounding; }
+bool Penalty::is_final() const { return barrier_ < 2 * kLastBarrier; }
 
 void Penalty::SharpenAfter(double decrease) {
-  if (decrease < rounding_) rounding_ = std::max(rounding_ * kShrinkage, kLastRounding);
+  if (decrease < barrier_) barrier_ *= kShrinkage;
 }
 
 void Penalty::Snap(Vector& coefficients) const {
   ForEach([&](size_t i, Strength share) {
-    if (share.l1 > 0 && std::abs(coefficients[i]) < 1000 * kLastRounding) coefficients[i] = 0;
+    if (share.l1 > 0 && std::abs(coefficients[i]) < 1e4 * kLastBarrier) coefficients[i] = 0;
   });
 }
 

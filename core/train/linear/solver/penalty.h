@@ -17,10 +17,9 @@ struct Strength {
 
 // The penalty on a design's coefficients, in a form that Newton's method can minimize.
 //
-// |w| is rounded off to sqrt(w^2 + r^2), and r shrinks in stages to almost nothing. Its slope is
-// tracked as a variable of its own, which keeps the steps long near the corner. This is the
-// primal-dual method of Chan, Golub and Mulet; unlike coordinate descent, it is not slowed by
-// correlated features.
+// The L1 part is handled by a primal-dual interior-point method: w is the difference of two
+// positive parts, which a logarithmic barrier keeps from 0. That rounds off the corner of |w|, by
+// less at each stage. Unlike coordinate descent, it is not slowed by correlated features.
 class Penalty {
  public:
   Penalty(const Design& design, size_t scores, Strength strength);
@@ -29,26 +28,35 @@ class Penalty {
   double Value(const Vector& coefficients) const;
   // Adds the first derivatives to `gradient`, and sets `curvature` to the second.
   void Differentiate(const Vector& coefficients, Vector& gradient, Vector& curvature) const;
-  // To be told of each step before it is taken.
-  void Follow(const Vector& coefficients, const Vector& step, double length);
+  // To be told of each Newton step, whatever part of it is taken.
+  void Follow(const Vector& coefficients, const Vector& step);
 
   bool is_final() const;
   // Begins the next stage if a step that promised this decrease leaves little to gain in this one.
   void SharpenAfter(double decrease);
-  // Sets to 0 the coefficients that only the rounding keeps from it.
+  // Sets to 0 the coefficients that only the barrier keeps from it.
   void Snap(Vector& coefficients) const;
 
  private:
+  // A value for the positive part of a coefficient, and one for its negative part.
+  struct Parts {
+    double plus;
+    double minus;
+  };
+
   // Calls `visit` with each coefficient's position and its share of the strength.
   template <typename Visitor>
   void ForEach(Visitor visit) const;
-  double Rounded(double coefficient, double l1) const;
+  double Radius(double l1) const;
+  // The parts that the barrier prefers.
+  Parts Split(double coefficient, double l1) const;
 
   std::span<const double> scales_;
   size_t scores_;
   Strength strength_;
-  double rounding_;
-  Vector slopes_;
+  double barrier_;
+  // The multipliers of each coefficient's two bounds, as shares of its L1 strength.
+  std::vector<Parts> multipliers_;
 };
 
 }  // namespace tabserve::linear
