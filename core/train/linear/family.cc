@@ -73,12 +73,13 @@ absl::StatusOr<Problem> MakeProblem(Objective objective, const Candidate& candid
   return problem;
 }
 
-absl::StatusOr<ModelFit> ToFit(const Design& design, const Problem& problem, Vector coefficients) {
+absl::StatusOr<ModelFit> ToFit(const Design& design, const Problem& problem, Solution& solution) {
+  Vector coefficients = std::move(solution.coefficients);
   for (double& coefficient : coefficients) coefficient *= problem.target_unit;
   coefficients[0] += problem.target_origin;
   fitted::LinearModel model = design.ToModel(coefficients);
   const auto is_finite = [](double value) { return std::isfinite(value); };
-  if (!std::ranges::all_of(model.coefficients(), is_finite) ||
+  if (!is_finite(solution.loss) || !std::ranges::all_of(model.coefficients(), is_finite) ||
       !std::ranges::all_of(model.intercepts(), is_finite)) {
     return InputError("the fit overflowed. Look for huge values in the features and the target.");
   }
@@ -158,7 +159,7 @@ void FitFamily(Objective objective, std::span<const Candidate> candidates, const
       Solution& solution = outcomes[position];
       solution = solver.Minimize({l1 / problem->weight_unit, l2 / problem->weight_unit},
                                  {max_steps, tolerance * problem->tolerance_unit});
-      absl::StatusOr<ModelFit> fit = ToFit(design, *problem, std::move(solution.coefficients));
+      absl::StatusOr<ModelFit> fit = ToFit(design, *problem, solution);
       if (fit.ok()) fit->is_sparse = l1 > 0 && l2 == 0;
       sink(position, std::move(fit));
     }

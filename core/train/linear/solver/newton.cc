@@ -108,6 +108,10 @@ void NewtonSolver::Linearize(const Penalty& penalty) {
   penalty.Differentiate(coefficients_, descent_, penalty_curvature_);
   for (double& value : descent_) value = -value;
   damped_curvature_ = penalty_curvature_;
+  // A class without rows has next to no curvature, whose inverse would drown all else in rounding.
+  if (loss_.kind() == Loss::Kind::kSoftmax) {
+    std::fill_n(damped_curvature_.begin(), loss_.scores(), 1e-6);
+  }
   if (damping_.empty()) return;
   for (size_t i = 0; i < descent_.size(); ++i) {
     const double damping = damping_[i / loss_.scores()];
@@ -157,10 +161,11 @@ bool NewtonSolver::ConjugateGradients(double tolerance, Vector& step) {
   Vector work;
   double size = Precondition(residual, direction);
   // Far from the minimum a rough step is as good as an exact one.
-  const double share = loss_.kind() == Loss::Kind::kSquared
-                           ? 0
-                           : std::clamp(std::sqrt(size / design_.rows()), 1e-5, strength_.l1 > 0 ? 1e-3 : 0.05);
-  const double floor = tolerance * tolerance * (preconditioner_.is_complete() ? 1e-2 : 1e-4);
+  const double share =
+      loss_.kind() == Loss::Kind::kSquared
+          ? 0
+          : std::clamp(std::sqrt(size / design_.rows()), 1e-5, strength_.l1 > 0 ? 1e-3 : 0.05);
+  const double floor = tolerance * tolerance * (preconditioner_.is_complete() ? 1e-2 : 1e-6);
   const double goal = std::max(share * size, floor);
 
   step.assign(residual.size(), 0);

@@ -7,7 +7,9 @@ namespace tabserve::linear {
 namespace {
 
 constexpr double kFirstBarrier = 1;
-constexpr double kLastBarrier = 1e-12;
+constexpr double kLastBarrier = 1e-14;
+// A smaller decrease may be rounding error.
+constexpr double kLeastDecrease = 1e-12;
 constexpr double kShrinkage = 0.1;
 
 }  // namespace
@@ -81,12 +83,12 @@ void Penalty::Follow(const Vector& coefficients, const Vector& step) {
 bool Penalty::is_final() const { return barrier_ < 2 * kLastBarrier; }
 
 void Penalty::SharpenAfter(double decrease) {
-  if (decrease < barrier_) barrier_ *= kShrinkage;
+  if (decrease < std::max(barrier_, kLeastDecrease)) barrier_ *= kShrinkage;
 }
 
 void Penalty::Snap(Vector& coefficients) const {
   ForEach([&](size_t i, Strength share) {
-    if (share.l1 > 0 && std::abs(coefficients[i]) < 1e4 * kLastBarrier) coefficients[i] = 0;
+    if (share.l1 > 0 && std::abs(coefficients[i]) < std::sqrt(kLastBarrier)) coefficients[i] = 0;
   });
 }
 
