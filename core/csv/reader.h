@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,9 +25,19 @@ struct Options {
   std::string decimal;
   std::string encoding = "UTF-8";
   bool no_header = false;
-  // The texts that stand for a missing value, in place of the usual ones.
+  // The first row holds the names, even if it looks like data.
+  bool header = false;
+  // The texts that stand for a missing value. Among categories they replace the usual ones, which
+  // may be real values there; among numbers and dates they add to them.
   std::vector<std::string> missing;
   std::optional<bool> day_first;
+  // Left empty, a last row that looks like totals is refused.
+  std::optional<bool> keep_last_row;
+
+  size_t max_columns = 10'000;
+  size_t max_cell_bytes = 1 << 20;
+  // Of the table in memory. 0 means half of the memory that the process may use.
+  size_t max_table_bytes = 0;
 };
 
 struct TypeHints {
@@ -35,6 +46,8 @@ struct TypeHints {
   // Columns that will not be used. They are in the table by name, as text with no cells, and
   // nothing in them is refused. Names that the file does not have are ignored, in both lists.
   std::vector<std::string> skipped;
+  // Whether to work out LoadedTable::sha256.
+  bool checksum = true;
 };
 
 struct LoadedTable {
@@ -46,7 +59,8 @@ struct LoadedTable {
 };
 
 // Reads a whole file, or standard input for "-", on all threads, and infers the columns' types.
-// A column of true and false is a category. Errors name the file.
+// A column of true and false is a category, and none is inferred to be text. An unnamed index
+// column is left out. Errors name the file.
 absl::StatusOr<LoadedTable> ReadTable(const std::string& path, const Options& options,
                                       const TypeHints& hints = {});
 
@@ -57,6 +71,9 @@ struct WantedColumn {
   // As in Table::Column. In a coded column they are left as text for the contract to judge.
   std::vector<std::string> missing_markers;
   std::string datetime_format;
+  // kCategory: the model's known values. If they are given, a usual missing marker that is not one
+  // of them is read as missing, though the training file did not have it.
+  std::shared_ptr<const std::vector<std::string>> categories;
 };
 
 // Reads a file in blocks of bounded size, in constant memory, inferring no types.
@@ -64,7 +81,8 @@ struct WantedColumn {
 // `choose` gets the header's names and returns the columns to read. These match the header exactly
 // or, failing that, in another case or Unicode form; one that is absent is refused with the nearest
 // name. A column may be wanted twice, in two types. `take` gets each block in the file's order, on
-// one thread at a time, with the wanted columns in their order and under their names.
+// one thread at a time, with the wanted columns in their order and under their names. No block
+// is empty. Errors name the file, also those of `choose` and `take`.
 absl::Status ReadBlocks(
     const std::string& path, const Options& options,
     absl::FunctionRef<absl::StatusOr<std::vector<WantedColumn>>(std::span<const std::string>)>

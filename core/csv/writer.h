@@ -19,8 +19,11 @@ class Writer {
   std::string Take();
 
  private:
+  void StartCell();
+
   std::string text_;
-  bool row_has_cell_ = false;
+  int cells_in_row_ = 0;
+  bool row_is_empty_ = true;
 };
 
 }  // namespace tabserve::csv

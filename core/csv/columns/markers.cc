@@ -1,0 +1,46 @@
+#include "tabserve/csv/columns/markers.h"
+
+#include <algorithm>
+
+#include "tabserve/base/text.h"
+
+namespace tabserve::csv {
+
+bool IsUsualMarker(absl::string_view text, ColumnType type) {
+  static constexpr absl::string_view kAnywhere[] = {"NA",   "N/A", "n/a",  "NaN",  "nan", "null",
+                                                    "NULL", "?",   "#N/A", "<NA>", "\\N"};
+  static constexpr absl::string_view kAmongQuantities[] = {"None", "Null", "na",
+                                                           "NAN",  "-nan", "NaT"};
+  if (text.size() > 4 || type == ColumnType::kText) return false;
+  return std::ranges::count(kAnywhere, text) > 0 ||
+         (type != ColumnType::kCategory && std::ranges::count(kAmongQuantities, text) > 0);
+}
+
+Markers::Markers(const std::vector<std::string>& stated) {
+  for (const std::string& marker : stated) {
+    const std::string& text = stated_.emplace_back(TrimSpaces(marker));
+    if (const auto number = ParseNumber(text)) numbers_.emplace_back(*number, text);
+  }
+}
+
+bool Markers::Has(absl::string_view text, ColumnType type) const {
+  if (text.empty()) return true;
+  if (type == ColumnType::kText) return false;
+  if (std::find(stated_.begin(), stated_.end(), text) != stated_.end()) return true;
+  return !(type == ColumnType::kCategory && are_stated()) && IsUsualMarker(text, type);
+}
+
+const std::string* Markers::Spelling(double number) const {
+  for (const auto& [value, text] : numbers_) {
+    if (value == number) return &text;
+  }
+  return nullptr;
+}
+
+void NoteMarker(absl::string_view text, std::vector<std::string>& seen) {
+  if (text.empty()) return;
+  const auto place = std::lower_bound(seen.begin(), seen.end(), text);
+  if (place == seen.end() || *place != text) seen.emplace(place, text);
+}
+
+}  // namespace tabserve::csv

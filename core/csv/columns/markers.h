@@ -1,0 +1,38 @@
+// The texts that stand for a missing value. An empty cell always does.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+#include "tabserve/runtime/cells.h"
+
+namespace tabserve::csv {
+
+// NA, null and the like. "None" is a marker among numbers and dates, but a value among categories.
+bool IsUsualMarker(absl::string_view text, ColumnType type);
+
+class Markers {
+ public:
+  Markers() = default;
+  // With markers of the user's, the usual ones no longer count among categories.
+  explicit Markers(const std::vector<std::string>& stated);
+
+  bool Has(absl::string_view text, ColumnType type) const;
+  // The stated marker that spells this number, so that -999 stands for -999.0 too; or null.
+  const std::string* Spelling(double number) const;
+
+  bool are_stated() const { return !stated_.empty(); }
+  bool has_numbers() const { return !numbers_.empty(); }
+
+ private:
+  std::vector<std::string> stated_;
+  std::vector<std::pair<double, std::string>> numbers_;
+};
+
+// Adds `text` to a sorted list of the markers that a column has shown.
+void NoteMarker(absl::string_view text, std::vector<std::string>& seen);
+
+}  // namespace tabserve::csv

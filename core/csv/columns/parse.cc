@@ -1,0 +1,113 @@
+#include "tabserve/csv/columns/parse.h"
+
+#include "tabserve/csv/columns/numeral.h"
+#include "tabserve/csv/columns/plain_number.h"
+
+namespace tabserve::csv {
+namespace {
+
+class NumberParser {
+ public:
+  NumberParser(const Form& form, const Markers& markers, Sightings& sightings)
+      : form_(form), markers_(markers), sightings_(sightings) {}
+
+  bool Parse(Cells cells, double* values) {
+    size_t row = 0;
+    // One cell with a mark in it tells as much as is asked here, so the rest need no second look.
+    for (; row < cells.size() && !has_seen_mark(); ++row) {
+      const absl::string_view cell = cells[row];
+      // With the digit 0 for a decimal mark, only integers are read.
+      if (form_.unit.empty() && ReadPlainNumber(cell, '0', values[row])) continue;
+      if (!ParseAny(CellText(cell, scratch_), values[row])) return false;
+    }
+    const char decimal = DecimalMark(*form_.convention);
+    for (; row < cells.size(); ++row) {
+      const absl::string_view cell = cells[row];
+      if (form_.unit.empty() && ReadPlainNumber(cell, decimal, values[row])) continue;
+      if (!ParseAny(CellText(cell, scratch_), values[row])) return false;
+    }
+    return true;
+  }
+
+ private:
+  bool has_seen_mark() const {
+    return sightings_.has_ambiguity || sightings_.evidence.proves[*form_.convention];
+  }
+
+  [[gnu::noinline]] bool ParseAny(absl::string_view text, double& value) {
+    const Convention convention = *form_.convention;
+    const bool is_padded = text.data() != scratch_.data();
+    if (form_.unit.empty() && is_padded &&
+        ReadPlainNumber(text, has_seen_mark() ? DecimalMark(convention) : '0', value)) {
+      return true;
+    }
+    if (markers_.Has(text, ColumnType::kNumber)) {
+      NoteMarker(text, sightings_.markers);
+      value = kMissingNumber;
+      return true;
+    }
+    const std::optional<Numeral> numeral = ReadNumeral(text, DecimalMark(convention));
+    if (!numeral || !numeral->IsIn(form_.unit)) return false;
+    if (!form_.takes_codes && (numeral->has_leading_zero || numeral->is_too_long())) return false;
+    value = numeral->value;
+    if (sightings_.evidence.proves[convention]) return true;
+    const std::optional<Numeral> other = ReadNumeral(text, DecimalMark(Other(convention)));
+    sightings_.evidence.proves[convention] = !other;
+    if (other && other->value != value) {
+      sightings_.has_ambiguity = true;
+      sightings_.has_ambiguous_comma |= text.find(',') != absl::string_view::npos;
+    }
+    return true;
+  }
+
+  const Form form_;
+  const Markers& markers_;
+  Sightings& sightings_;
+  std::string scratch_;
+};
+
+bool ParseDates(Cells cells, const Form& form, const Markers& markers, double* values,
+                Sightings& sightings) {
+  const absl::string_view format = DateFormat(form.convention);
+  std::string scratch;
+  for (size_t row = 0; row < cells.size(); ++row) {
+    // Tables are often sorted by date.
+    if (row > 0 && cells[row] == cells[row - 1]) {
+      values[row] = values[row - 1];
+      continue;
+    }
+    const absl::string_view text = CellText(cells[row], scratch);
+    if (markers.Has(text, ColumnType::kDatetime)) {
+      NoteMarker(text, sightings.markers);
+      values[row] = kMissingNumber;
+    } else if (const std::optional<double> seconds = ParseDatetime(text, format)) {
+      values[row] = *seconds;
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Sightings ParseCells(Cells cells, const Form& form, const Markers& markers,
+                     Buffer<double>& values) {
+  Sightings sightings;
+  values.resize(cells.size());
+  if (form.type == ColumnType::kDatetime) {
+    sightings.has_misfit = !ParseDates(cells, form, markers, values.data(), sightings);
+    return sightings;
+  }
+  sightings.has_misfit = !NumberParser(form, markers, sightings).Parse(cells, values.data());
+  if (sightings.has_misfit || !markers.has_numbers()) return sightings;
+  for (double& value : values) {
+    if (const std::string* marker = markers.Spelling(value)) {
+      NoteMarker(*marker, sightings.markers);
+      value = kMissingNumber;
+    }
+  }
+  return sightings;
+}
+
+}  // namespace tabserve::csv

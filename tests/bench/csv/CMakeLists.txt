@@ -1,0 +1,1 @@
+tabserve_benchmark(time_read time_read.cc tabserve::csv)
