@@ -2,6 +2,18 @@
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 add_link_options(LINKER:--as-needed)
+# A precompiled header serves only files whose flags are its own, so these apply everywhere.
+add_compile_options(-pthread $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+add_compile_definitions(HWY_DISABLED_TARGETS=HWY_SSSE3)
+
+# tabserve_precompile(NAME headers...) makes a target that others can take compiled headers from.
+function(tabserve_precompile name)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${name}.cc CONTENT "")
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/${name}.cc)
+  target_link_libraries(${name} PRIVATE absl::flat_hash_map absl::statusor protobuf::libprotobuf)
+  target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h ${ARGN})
+endfunction()
+tabserve_precompile(product_headers)
 
 function(tabserve_warnings target)
   target_compile_options(${target} PRIVATE
@@ -24,10 +36,6 @@ function(tabserve_library name)
   get_filename_component(folder ${ARG_FOLDER} ABSOLUTE)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
-  if(NOT sources)
-    set(sources ${PROJECT_BINARY_DIR}/empty.cc)
-    file(CONFIGURE OUTPUT ${sources} CONTENT "")
-  endif()
 
   set(include_root ${PROJECT_BINARY_DIR}/headers/${name}/include)
   file(MAKE_DIRECTORY ${include_root}/tabserve)
@@ -37,6 +45,7 @@ function(tabserve_library name)
   add_library(tabserve::${name} ALIAS tabserve_${name})
   target_include_directories(tabserve_${name} PUBLIC $<BUILD_INTERFACE:${include_root}>)
   target_link_libraries(tabserve_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  target_precompile_headers(tabserve_${name} REUSE_FROM product_headers)
   tabserve_warnings(tabserve_${name})
 endfunction()
 

@@ -1,10 +1,15 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+# Test code is large and does little work itself: the libraries under test stay optimized.
+tabserve_precompile(test_headers <gmock/gmock.h> <gtest/gtest.h>)
+target_compile_options(test_headers PRIVATE -O0)
+target_link_libraries(test_headers PRIVATE GTest::gmock)
+
 function(tabserve_test_options target)
   tabserve_warnings(${target})
-  # Test code is large and does little work itself: the libraries under test stay optimized.
   target_compile_options(${target} PRIVATE -O0)
+  target_precompile_headers(${target} REUSE_FROM test_headers)
 endfunction()
 
 # Shared helpers. A test program takes from the archive only those that it calls, so a helper

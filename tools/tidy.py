@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -16,13 +17,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = "clang-tidy-19"
-GCC_ONLY_FLAGS = {"-fvect-cost-model=dynamic", "-Wno-restrict", "-Wno-maybe-uninitialized"}
+GCC_ONLY_FLAGS = {"-fvect-cost-model=dynamic", "-fpch-preprocess"}
 # GCC's warnings are errors in the build, so clang's need not be repeated here.
 CLANG_FLAGS = ["-w"]
 
 
 def compiler_flags(command: str) -> list[str]:
-    words = shlex.split(command)
+    words = shlex.split(re.sub(r"-include \S+cmake_pch\.hxx", "", command))
     return [word for word in words[1 : words.index("-o")] if word not in GCC_ONLY_FLAGS]
 
 
