@@ -148,6 +148,16 @@ std::string Printable(absl::string_view text, size_t max_bytes) {
   return out;
 }
 
+size_t DisplayWidth(absl::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) {
+    const Character first = FirstCharacter(text);
+    width += first.code_point < 0 ? 1 : utf8proc_charwidth(first.code_point);
+    text.remove_prefix(first.bytes);
+  }
+  return width;
+}
+
 std::string Quote(absl::string_view text) { return absl::StrCat("'", Printable(text), "'"); }
 
 std::string QuoteList(std::span<const std::string> names, size_t most) {

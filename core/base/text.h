@@ -32,6 +32,9 @@ std::string FoldCase(absl::string_view text);
 // to `max_bytes` with an ellipsis.
 std::string Printable(absl::string_view text, size_t max_bytes = 64);
 
+// The columns that printable text takes on a terminal.
+size_t DisplayWidth(absl::string_view text);
+
 // Printable text in single quotes.
 std::string Quote(absl::string_view text);
 

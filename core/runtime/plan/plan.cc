@@ -48,6 +48,7 @@ absl::StatusOr<Schema> Plan::Numbers(const Schema& input) {
     Code position = 0;
     for (const std::string& value : *field.values) {
       Field feature{.name = absl::StrCat(field.name, "_", value),
+                    .encodes_category = true,
                     .column = field.column,
                     .inputs = field.inputs};
       numbers.push_back(Map<Code, double>(field, std::move(feature), [position](Code code) {

@@ -45,6 +45,8 @@ struct Field {
   // kCategory: the text of each code. kIndicators: each feature is named `name`_`value`.
   std::shared_ptr<const std::vector<std::string>> values;
   CategoryKind category_kind = CategoryKind::kTexts;
+  // kNumber: the cells stand for categories, so values between them mean nothing.
+  bool encodes_category = false;
 
   // The input or derived column that callers know this field as. Unlike `name`, it gets no
   // prefixes. Unknown values are counted, and refusals reported, under it.
