@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -16,9 +17,10 @@
 namespace tabserve {
 
 // Fewer than `folds` if there are not enough rows or groups, and an error below two. No row is
-// tested twice. With an order, the earliest rows are never tested.
+// tested twice. With an order, the earliest rows are never tested. With no seed, nothing is
+// shuffled.
 absl::StatusOr<std::vector<Split>> InnerFolds(const RowFacts& facts, const Task& task, int folds,
-                                              uint64_t seed);
+                                              std::optional<uint64_t> seed);
 
 // Tests about `share` of the rows. Fails if either side would be empty.
 absl::StatusOr<Split> InnerHoldout(const RowFacts& facts, const Task& task, double share,

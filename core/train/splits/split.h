@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "tabserve/train/data/dataset.h"
@@ -10,6 +13,15 @@ namespace tabserve {
 struct Split {
   std::vector<RowIndex> train;
   std::vector<RowIndex> test;
+
+  // The same split, with each position replaced by what `rows` holds there.
+  Split Of(std::span<const RowIndex> rows) const;
 };
+
+// Tests the rows whose entry is `fold`, and trains on the others.
+Split SplitAtFold(std::span<const int32_t> fold_of_row, int32_t fold);
+
+// `share` of `rows`, rounded up. 0.07 of 100 is 7, although the product is a hair more.
+size_t ShareOf(double share, size_t rows);
 
 }  // namespace tabserve
