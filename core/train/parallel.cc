@@ -1,6 +1,7 @@
 #include "tabserve/train/parallel.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "tbb/global_control.h"
@@ -17,9 +18,17 @@ void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> body) {
     for (size_t index = 0; index < count; ++index) body(index);
     return;
   }
+  thread_local bool inside_loop = false;
+  const auto run = [&] {
+    tbb::parallel_for(size_t{0}, count, [&](size_t index) {
+      const bool was_inside = std::exchange(inside_loop, true);
+      body(index);
+      inside_loop = was_inside;
+    });
+  };
   // Without isolation, a thread that waits for an inner loop may start another turn of an outer
-  // one, such as a whole fold, and hold both in memory.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, body); });
+  // one, such as a whole fold, and hold both in memory. The outermost waiter may help anywhere.
+  inside_loop ? tbb::this_task_arena::isolate(run) : run();
 }
 
 absl::Status TryParallelFor(size_t count, absl::FunctionRef<absl::Status(size_t)> body) {

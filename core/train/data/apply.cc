@@ -4,6 +4,9 @@
 #include <cstring>
 #include <utility>
 
+#include "absl/strings/str_format.h"
+
+#include "tabserve/base/memory.h"
 #include "tabserve/base/status.h"
 #include "tabserve/runtime/plan/program.h"
 #include "tabserve/runtime/planner.h"
@@ -19,6 +22,19 @@ size_t RowsPerTask(const Program& program) {
   if (block > 16 * kTaskNanoseconds) return std::min<size_t>(program.block_rows(), 256);
   return program.block_rows() *
          static_cast<size_t>(std::clamp(kTaskNanoseconds / block, 1.0, 64.0));
+}
+
+absl::Status CheckFitsInMemory(const Schema& fields, size_t first_computed, size_t rows) {
+  double bytes = 0;
+  for (const Field& field : fields) {
+    if (field.slot >= first_computed) bytes += static_cast<double>(rows * CellBytes(field.kind));
+  }
+  static const auto kLimit = static_cast<double>(UsableMemory()) / 2;
+  if (bytes <= kLimit) return absl::OkStatus();
+  return InputError(absl::StrFormat(
+      "its %d rows of %d features would take %.3g GB, over half of the memory. Make fewer "
+      "features, and scale numbers before one-hot encoding, which keeps indicators compact.",
+      rows, FeatureCount(fields), bytes / 1e9));
 }
 
 Dataset WithoutRefusedRows(Dataset data, std::span<const uint8_t> is_refused) {
@@ -39,6 +55,7 @@ absl::StatusOr<Dataset> RunPlan(
   Plan plan(input);
   Dataset result{.facts = data.facts};
   ASSIGN_OR_RETURN(result.schema, add_kernels(input, plan));
+  RETURN_IF_ERROR(CheckFitsInMemory(result.schema, input.size(), data.rows()));
 
   Schema computed;
   std::vector<std::byte*> destinations;
@@ -62,8 +79,7 @@ absl::StatusOr<Dataset> RunPlan(
   if (wanted.empty()) return result;
 
   const Program program(std::move(plan), wanted);
-  std::vector<const void*> columns;
-  for (const Cells& cells : data.columns) columns.push_back(cells.get());
+  const std::vector<const void*> columns = data.Pointers();
   std::vector<uint8_t> is_refused(refusals.empty() ? 0 : data.rows());
   ParallelChunks(data.rows(), RowsPerTask(program), [&](size_t begin, size_t end) {
     thread_local Workspace workspace;

@@ -33,6 +33,18 @@ RowFacts RowFacts::Take(std::span<const RowIndex> rows) const {
   return {take(target), take(weights), take(groups), take(order), take(origin), take(is_synthetic)};
 }
 
+void RowFacts::Append(const RowFacts& more) {
+  const auto append = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  append(target, more.target);
+  append(weights, more.weights);
+  append(groups, more.groups);
+  append(order, more.order);
+  append(origin, more.origin);
+  append(is_synthetic, more.is_synthetic);
+}
+
 Dataset Dataset::TakeRows(std::span<const RowIndex> rows) const {
   Dataset taken{schema, std::vector<Cells>(columns.size()),
                 std::make_shared<const RowFacts>(facts->Take(rows))};
@@ -48,6 +60,13 @@ Dataset Dataset::TakeFields(std::span<const int> fields) const {
   Dataset taken{.facts = facts};
   for (const int field : fields) taken.Append(schema[field], columns[field]);
   return taken;
+}
+
+std::vector<const void*> Dataset::Pointers() const {
+  std::vector<const void*> pointers;
+  pointers.reserve(columns.size());
+  for (const Cells& cells : columns) pointers.push_back(cells.get());
+  return pointers;
 }
 
 bool Dataset::IsMissingAt(size_t field, size_t row) const {

@@ -33,6 +33,7 @@ struct RowFacts {
   int class_of(size_t row) const { return static_cast<int>(target[row]); }
   double weight_of(size_t row) const { return weights.empty() ? 1 : weights[row]; }
   RowFacts Take(std::span<const RowIndex> rows) const;
+  void Append(const RowFacts& more);
 };
 
 // One field's cells, in the cell type of its kind. Text cells point into the table that was read.
@@ -68,6 +69,8 @@ struct Dataset {
   Dataset TakeFields(std::span<const int> fields) const;
 
   bool IsMissingAt(size_t field, size_t row) const;
+  // Row 0 of each field, for Program::Run.
+  std::vector<const void*> Pointers() const;
 };
 
 }  // namespace tabserve

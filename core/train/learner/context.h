@@ -17,6 +17,8 @@ struct Task {
   int positive_class = 1;
   // The name of the score that picks among candidates.
   std::string selecting_score;
+  // Columns that are features only where a step names them, such as the group and the weight.
+  std::vector<std::string> reserved_columns;
 
   bool is_classification() const { return !classes.empty(); }
   bool is_binary() const { return classes.size() == 2; }
