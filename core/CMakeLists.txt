@@ -15,4 +15,14 @@ tabserve_library(csv
 
 tabserve_library(train
   PUBLIC tabserve::csv tabserve::repository tabserve::spec_proto nlohmann_json::nlohmann_json
-  PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib PkgConfig::libre2 TBB::tbb yaml-cpp::yaml-cpp)
+  PRIVATE absl::time Eigen3::Eigen hwy::hwy hwy::hwy_contrib PkgConfig::libre2 TBB::tbb yaml-cpp::yaml-cpp)
+string(CONCAT libraries "{\"abseil\": \"${absl_VERSION}\", \"eigen\": \"${Eigen3_VERSION}\", "
+  "\"highway\": \"${hwy_VERSION}\", \"protobuf\": \"${Protobuf_VERSION}\", \"tbb\": \"${TBB_VERSION}\"}")
+set_property(SOURCE train/seal/build_facts.cc PROPERTY COMPILE_DEFINITIONS
+  "TABSERVE_LIBRARIES=R\"(${libraries})\""
+  "TABSERVE_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+
+tabserve_library(report PUBLIC tabserve::train)
+
+tabserve_library(cli PUBLIC tabserve::report PRIVATE CLI11::CLI11)
+tabserve_program(tabserve cli/main.cc tabserve::cli)

@@ -1,0 +1,156 @@
+// Every command's flags. They are all here because the parser's header is slow to compile.
+#include "tabserve/cli/command_line.h"
+
+#include <functional>
+#include <new>
+#include <string>
+
+#include "CLI/App.hpp"
+#include "CLI/Config.hpp"
+#include "CLI/Formatter.hpp"
+
+#include "tabserve/base/status.h"
+#include "tabserve/base/version.h"
+#include "tabserve/cli/model_commands.h"
+#include "tabserve/cli/train_command.h"
+#include "tabserve/csv/flags.h"
+#include "tabserve/train/parallel.h"
+
+namespace tabserve::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", std::string("tabserve ") + ProductVersion());
+    app_.require_subcommand(1);
+    app_.footer("Start with:  tabserve train DATA.csv --target COLUMN");
+    AddTrainingCommands();
+    AddModelCommands();
+  }
+
+  int Run(int argc, char** argv) {
+    if (argc == 1) return app_.exit(CLI::CallForHelp()) + 2;
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;
+    }
+    absl::Status status;
+    try {
+      WithThreads(threads_, [&] { status = chosen_(); });
+    } catch (const std::bad_alloc&) {
+      status = absl::ResourceExhaustedError(
+          "out of memory. Use fewer --threads, fewer rows or fewer features.");
+    } catch (const std::exception& error) {
+      status = absl::InternalError(error.what());
+    }
+    return ReportExit("tabserve", status);
+  }
+
+ private:
+  template <typename Arguments>
+  CLI::App& Add(const char* name, const char* purpose, const char* example,
+                absl::Status (*run)(const Arguments&), const Arguments& arguments) {
+    CLI::App& command = *app_.add_subcommand(name, purpose);
+    command.footer(std::string("Example:\n  tabserve ") + name + " " + example);
+    command.callback(
+        [this, run, &arguments] { chosen_ = [run, &arguments] { return run(arguments); }; });
+    return command;
+  }
+
+  void AddTableFlags(CLI::App& command, csv::Options& reading) {
+    command.add_option("--threads", threads_, "Threads to use (default: as the CPU quota allows)")
+        ->check(CLI::Range(1, 4096));
+    csv::AddReadingFlags(command, reading);
+  }
+
+  static void AddJson(CLI::App& command, bool& json) {
+    command.add_flag("--json", json, "Print one JSON object");
+  }
+
+  static void AddRepeatable(CLI::App& command, const char* flag, std::vector<std::string>& values,
+                            const char* type, const char* help) {
+    command
+        .add_option_function<std::string>(
+            flag, [&values](const std::string& value) { values.push_back(value); }, help)
+        ->type_name(type)
+        ->trigger_on_parse();
+  }
+
+  void AddTrainingCommands() {
+    CLI::App& train =
+        Add("train", "Fit a pipeline and write it as a new version",
+            "churn.yaml --set model__C=0.1\n  tabserve train churn.csv --target Churn", RunTrain,
+            train_);
+    CLI::App& merge =
+        Add("merge", "Finish a search that was run in shards", "churn.yaml", RunMerge, train_);
+    CLI::App& init = Add("init", "Print a commented spec to start from",
+                         "churn.csv --target Churn > churn.yaml", RunInit, train_);
+    for (CLI::App* command : {&train, &merge, &init}) {
+      command
+          ->add_option("FILE", train_.file,
+                       command == &init ? "A table" : "A spec, or a table with --target")
+          ->required();
+      command->add_option("--target", train_.target, "The column to predict")
+          ->type_name("COLUMN")
+          ->required(command == &init);
+      command->add_option("--name", train_.name,
+                          "The model's name (default: the spec's, or the file's)");
+      AddRepeatable(*command, "--set", train_.overrides, "PATH=VALUE",
+                    "Override a key, as in holdout.fraction=0 or model__C=10; repeatable");
+      AddTableFlags(*command, train_.reading);
+      if (command == &init) continue;
+      command->add_option("--data", train_.data, "A table to use in place of the spec's")
+          ->type_name("FILE");
+      command->add_option("--models", train_.models, "The repository (default: ./models)")
+          ->type_name("DIR");
+      AddJson(*command, train_.json);
+    }
+    train.add_flag("--dry-run", train_.dry_run,
+                   "Read the table and check the spec, but fit nothing");
+    train
+        .add_option("--shard", train_.shard,
+                    "Run one of N parts of the search, for `merge` to finish")
+        ->type_name("I/N");
+  }
+
+  void AddModelCommands() {
+    CLI::App& predict = Add("predict", "Print a prediction for each row of a table",
+                            "models/churn new.csv --keep customerID", RunPredict, model_);
+    CLI::App& transform = Add("transform", "Print the features that the model gets for each row",
+                              "models/churn new.csv", RunTransform, model_);
+    CLI::App& evaluate = Add("evaluate", "Score a model on a table that has the target",
+                             "models/churn/2 march.csv", RunEvaluate, model_);
+    CLI::App& inspect = Add("inspect", "Show a model's contract, learned values and lineage",
+                            "models/churn", RunInspect, model_);
+    CLI::App& verify = Add("verify", "Check a model's checksum, structure and self-test",
+                           "models/churn/2/model.tabserve", RunVerify, model_);
+    for (CLI::App* command : {&predict, &transform, &evaluate, &inspect, &verify}) {
+      command
+          ->add_option("MODEL", model_.model,
+                       "An artifact, a version's folder, or a model's folder for its live version")
+          ->required();
+    }
+    for (CLI::App* command : {&predict, &transform, &evaluate}) {
+      command->add_option("DATA", model_.data, "A table, or - for standard input")->required();
+      AddTableFlags(*command, model_.reading);
+    }
+    for (CLI::App* command : {&predict, &transform})
+      AddRepeatable(*command, "--keep", model_.keep, "COLUMN",
+                    "Copy a column to the output; repeatable");
+    for (CLI::App* command : {&evaluate, &inspect, &verify}) AddJson(*command, model_.json);
+  }
+
+  CLI::App app_{"Trains tabular pipelines and seals them for tabserve-server.", "tabserve"};
+  std::function<absl::Status()> chosen_;
+  int threads_ = 0;
+  TrainArguments train_;
+  ModelArguments model_;
+};
+
+}  // namespace
+
+int Main(int argc, char** argv) { return CommandLine().Run(argc, argv); }
+
+}  // namespace tabserve::cli
