@@ -1,9 +1,13 @@
+#include <algorithm>
+#include <cmath>
+
 #include "tabserve/train/steps/categorize.h"
 #include "tests/steps/helpers.h"
 
 namespace tabserve::testing {
 namespace {
 
+using ::testing::Each;
 using ::testing::ElementsAre;
 using OneHot = spec::OneHotEncoder;
 
@@ -75,6 +79,87 @@ TEST(OneHotEncoder, KeepsUnseenValuesApartFromRareOnes) {
   EXPECT_EQ(encode("IGNORE"), (Rows{{0, 1}, {0, 0}}));
   EXPECT_EQ(encode("INFREQUENT_IF_EXIST"), (Rows{{0, 1}, {0, 1}}));
   EXPECT_EQ(encode("ERROR"), (Rows{{0, 1}}));
+}
+
+TEST(OrdinalEncoder, FollowsAMapAndKeepsUnknownValuesApart) {
+  const StepFit fit = Fit<spec::OrdinalEncoder>(
+      "mapping {key: 'c' value: 1} mapping {key: 'a' value: -1}", {OneCategory({"a", "c"})});
+  EXPECT_THAT(NumbersOf(Applied(fit, OneCategory({"a", "c", "z", ""}, {"a", "c"}))),
+              ElementsAre(-1, 1, -2, ::testing::IsNan()));
+}
+
+TEST(OrdinalEncoder, RefusesAnUnknownValueThatIsTaken) {
+  EXPECT_TRUE(FailsWith(TryFit<spec::OrdinalEncoder>("unknown_value: 1", {OneCategory(kAbc)}),
+                        "unknown_value", "'b'"));
+}
+
+TEST(OrdinalEncoder, SpeaksOfTrainingValuesThatAreNotListed) {
+  const std::string list = "categories {by_position {values: ['a', 'b']}}";
+  Remarks remarks;
+  Fit<spec::OrdinalEncoder>(list, {OneCategory(kAbc)}, &remarks);
+  EXPECT_THAT(remarks.warnings, ElementsAre(::testing::HasSubstr("1 training row")));
+  EXPECT_TRUE(
+      FailsWith(TryFit<spec::OrdinalEncoder>(list + " handle_unknown: ERROR", {OneCategory(kAbc)}),
+                "has 'c'"));
+}
+
+// 100 rows whose classes alternate in runs of five. `id_of` gives each row's category.
+Problem Labelled(double (*id_of)(int row), RowFacts facts = {}) {
+  std::vector<double> ids;
+  for (int row = 0; row < 100; ++row) {
+    ids.push_back(id_of(row));
+    facts.target.push_back(row / 5 % 2);
+  }
+  return {MakeDataset({NumberColumn("id", ids)}, std::move(facts)), MakeTask(2)};
+}
+
+std::vector<double> CrossFitted(const Problem& problem) {
+  return NumbersOf(*Fit<spec::TargetEncoder>("", problem).rows);
+}
+
+TEST(TargetEncoder, GivesUniqueIdsThePriorAndNotTheirOwnLabel) {
+  EXPECT_THAT(CrossFitted(Labelled([](int row) -> double { return row; })), Each(0.5));
+}
+
+TEST(TargetEncoder, LearnsNothingFromARowsOwnGroup) {
+  const auto run_of = [](int row) -> double { return std::floor(row / 5.0); };
+  RowFacts facts;
+  for (int row = 0; row < 100; ++row) facts.groups.push_back(row / 5);
+  EXPECT_THAT(CrossFitted(Labelled(run_of, facts)), Each(0.5));
+  EXPECT_EQ(CrossFitted(Labelled(run_of))[7], 1) << "without groups, the run gives the label away";
+}
+
+TEST(TargetEncoder, LearnsNothingFromLaterRows) {
+  RowFacts facts;
+  for (int row = 0; row < 100; ++row) facts.order.push_back(row);
+  Problem problem = Labelled([](int row) -> double { return row % 3; }, facts);
+  const std::vector<double> before = CrossFitted(problem);
+  facts = *problem.data.facts;
+  std::fill(facts.target.begin() + 60, facts.target.end(), 1);
+  problem.data.facts = std::make_shared<RowFacts>(facts);
+  const std::vector<double> after = CrossFitted(problem);
+  EXPECT_GT(std::ranges::mismatch(before, after).in1 - before.begin(), 60);
+  EXPECT_NE(before, after);
+}
+
+TEST(TargetEncoder, EncodesARepeatedRowLikeItsOriginal) {
+  Problem problem = Labelled([](int row) -> double { return row % 7; });
+  std::vector<RowIndex> rows = problem.data.facts->origin;
+  rows.push_back(12);
+  problem.data = problem.data.TakeRows(rows);
+  RowFacts facts = *problem.data.facts;
+  facts.is_synthetic.resize(100);
+  facts.is_synthetic.push_back(1);
+  problem.data.facts = std::make_shared<RowFacts>(facts);
+  const std::vector<double> encoded = CrossFitted(problem);
+  EXPECT_EQ(encoded[100], encoded[12]);
+}
+
+TEST(TargetEncoder, WeighsRowsAndTakesWholeNumbersAsARegressionTarget) {
+  const Problem problem = {MakeDataset({CategoryColumn("c", {"a", "a", "b", "b"})},
+                                       {.target = {0, 4, 2, 2}, .weights = {3, 1, 1, 1}})};
+  EXPECT_THAT(NumbersOf(FitAndApply<spec::TargetEncoder>("smooth {rows: 0}", problem)),
+              ::testing::Pointwise(::testing::DoubleEq(), {1, 1, 2, 2}));
 }
 
 TEST(LearnCategories, MergesTheSpellingsOfATextIntoTheCommonest) {

@@ -60,5 +60,45 @@ TEST(SimpleImputer, RefusesSettingsThatDoNotSuitAColumn) {
       "'none'", "'x'"));
 }
 
+TEST(IterativeImputer, RecoversALinearRelationAtAnyScale) {
+  std::vector<double> seconds, small, sum;
+  Random random(1);
+  for (int row = 0; row < 200; ++row) {
+    seconds.push_back(1.7e9 + 1e7 * random.Normal());
+    small.push_back(random.Normal());
+    sum.push_back((seconds.back() - 1.7e9) / 1e7 + small.back());
+  }
+  const double truth = std::exchange(sum[0], kGap);
+  const Dataset data = MakeDataset({NumberColumn("sum", sum), NumberColumn("seconds", seconds),
+                                    NumberColumn("small", small), NumberColumn("twin", small)});
+  EXPECT_NEAR(NumbersOf(FitAndApply<spec::IterativeImputer>("", {data}))[0], truth, 1e-4);
+}
+
+TEST(IterativeImputer, KeepsEmptyColumnsAndGroupsInTheirPlaces) {
+  const Dataset data = MakeDataset({NumberColumn("empty", {kGap, kGap, kGap, kGap, kGap}),
+                                    IndicatorColumn("g", 2, {0, 0, 1, 1, 1}),
+                                    NumberColumn("x", {2, 2, 8, 8, kGap})});
+  const Dataset filled = FitAndApply<spec::IterativeImputer>("", {data});
+  EXPECT_EQ(filled.schema[1].kind, FieldKind::kIndicators);
+  EXPECT_THAT(RowsOf(filled).back(), ElementsAre(0, 0, 1, ::testing::DoubleNear(8, 1e-4)));
+}
+
+TEST(IterativeImputer, WarnsWhenItStopsAtTheLimit) {
+  Remarks remarks;
+  Fit<spec::IterativeImputer>("max_iter: 1 tol: 0", RandomProblem({.gaps = 0.2}), &remarks);
+  EXPECT_THAT(remarks.warnings, ElementsAre(HasSubstr("max_iter")));
+}
+
+TEST(DropMissingRows, SaysHowManyItDrops) {
+  const Dataset data =
+      MakeDataset({NumberColumn("x", {1, kGap, 3}), CategoryColumn("c", {"a", "a", ""})});
+  Remarks remarks;
+  EXPECT_THAT(Fit<spec::DropMissingRows>("", {data}, &remarks).rows->facts->origin, ElementsAre(0));
+  EXPECT_THAT(remarks.notes, ElementsAre(HasSubstr("2 of 3")));
+  EXPECT_THAT(FitAndApply<spec::DropMissingRows>("columns: 'c'", {data}).facts->origin,
+              ElementsAre(0, 1));
+  EXPECT_TRUE(FailsWith(TryFit<spec::DropMissingRows>("", {OneNumber({kGap})}), "every row"));
+}
+
 }  // namespace
 }  // namespace tabserve::testing

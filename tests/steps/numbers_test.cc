@@ -55,5 +55,46 @@ TEST(MinMaxScaler, LeavesIndicatorsGrouped) {
   EXPECT_EQ(KernelCount(Fit<spec::MinMaxScaler>("", {data}).steps, data.schema), 0);
 }
 
+TEST(KBinsDiscretizer, KeepsDistinctValuesApartWhenQuantilesCollapse) {
+  const auto bins = [](const std::vector<double>& cells) {
+    return NumbersOf(FitAndApply<spec::KBinsDiscretizer>("encode: ORDINAL", {OneNumber(cells)}));
+  };
+  EXPECT_THAT(bins({0, 0, 0, 0, 0, 0, 0, 5}), ElementsAre(0, 0, 0, 0, 0, 0, 0, 1));
+  EXPECT_THAT(bins({0, 5, 5, 5, 5, 5, 5, 5}), ElementsAre(0, 1, 1, 1, 1, 1, 1, 1));
+  EXPECT_THAT(bins({1e-9, 2e-9, 3e-9, 4e-9, 5e-9}), ElementsAre(0, 1, 2, 3, 4));
+  EXPECT_THAT(bins({7, 7}), ElementsAre(0, 0));
+}
+
+TEST(KBinsDiscretizer, ReportsTheRealNumberOfBins) {
+  Remarks remarks;
+  Fit<spec::KBinsDiscretizer>("", {OneNumber({0, 0, 0, 0, 0, 0, 0, 5})}, &remarks);
+  EXPECT_THAT(remarks.notes, ElementsAre(::testing::HasSubstr("2 bins, not 5")));
+}
+
+TEST(KBinsDiscretizer, SendsValuesOnAGivenEdgeUpAndOutliersToTheEnds) {
+  const Problem ages = {OneNumber({-3, 17.9, 18, 64, 65, 200})};
+  EXPECT_THAT(NumbersOf(FitAndApply<spec::KBinsDiscretizer>(
+                  "edges: [0, 18, 65, 120] encode: ORDINAL", ages)),
+              ElementsAre(0, 0, 1, 1, 2, 2));
+  EXPECT_TRUE(FailsWith(TryFit<spec::KBinsDiscretizer>("edges: [0, 9, 9]", ages), "ascending"));
+}
+
+TEST(PolynomialFeatures, RefusesProductsThatWouldOverflow) {
+  EXPECT_TRUE(
+      FailsWith(TryFit<spec::PolynomialFeatures>("", {OneNumber({1e200})}), "'x'", "scaler"));
+}
+
+TEST(FunctionTransformer, RefusesTrainingValuesOutsideItsDomain) {
+  EXPECT_TRUE(FailsWith(TryFit<spec::FunctionTransformer>("func: LOG", {OneNumber({kGap, 1, 0})}),
+                        "'x' holds 0", "log"));
+}
+
+TEST(FunctionTransformer, TurnsLaterOnesIntoGaps) {
+  const StepFit fit = Fit<spec::FunctionTransformer>("func: LOG", {OneNumber({1})});
+  const Dataset later = Applied(fit, OneNumber({0, -1, 1}));
+  EXPECT_THAT(NumbersOf(later), ElementsAre(IsNan(), IsNan(), 0));
+  EXPECT_TRUE(later.schema[0].has_own_gaps);
+}
+
 }  // namespace
 }  // namespace tabserve::testing

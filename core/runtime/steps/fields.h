@@ -20,11 +20,12 @@ std::shared_ptr<const std::vector<std::string>> ShareValues(const Texts& texts) 
   return std::make_shared<const std::vector<std::string>>(texts.begin(), texts.end());
 }
 
-// `field` as a number field with the same name and origin.
+// A number field that encodes `field`, with the same name and origin.
 inline Field AsNumber(Field field) {
   field.kind = FieldKind::kNumber;
   field.values = nullptr;
   field.category_kind = CategoryKind::kTexts;
+  field.encodes_category = true;
   return field;
 }
 

@@ -47,7 +47,10 @@ Field PlanCategoryFill(const Field& field, const std::string& value, Plan& plan)
 }  // namespace
 
 Field MissingIndicatorField(const Field& field) {
-  return {.name = "missingindicator_" + field.name, .column = field.column, .inputs = field.inputs};
+  return {.name = "missingindicator_" + field.name,
+          .encodes_category = true,
+          .column = field.column,
+          .inputs = field.inputs};
 }
 
 absl::Status PlanMissingIndicators(absl::Span<const int32_t> fields, const Schema& input,

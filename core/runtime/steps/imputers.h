@@ -11,6 +11,8 @@ namespace tabserve {
 
 absl::StatusOr<Schema> PlanSimpleImputer(const fitted::SimpleImputer& imputer, const Schema& input,
                                          Plan& plan);
+absl::StatusOr<Schema> PlanIterativeImputer(const fitted::IterativeImputer& imputer,
+                                            const Schema& input, Plan& plan);
 absl::StatusOr<Schema> PlanRequireComplete(const fitted::RequireComplete& requirement,
                                            const Schema& input, Plan& plan);
 

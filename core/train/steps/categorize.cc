@@ -1,7 +1,6 @@
 #include "tabserve/train/steps/categorize.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -12,71 +11,64 @@
 #include "tabserve/runtime/contract/vocabulary.h"
 #include "tabserve/train/data/apply.h"
 #include "tabserve/train/parallel.h"
+#include "tabserve/train/problem/categories.h"
+#include "tabserve/train/steps/settings.h"
 #include "tabserve/v1/spec/preparation.pb.h"
 
 namespace tabserve {
 namespace {
 
-std::vector<std::string> SeenNumbers(std::span<const double> cells) {
-  absl::flat_hash_set<double> distinct;
-  for (const double cell : cells) {
-    if (!IsMissing(cell)) distinct.insert(cell + 0.0);  // The sum turns -0 into 0.
-  }
-  std::vector<double> sorted(distinct.begin(), distinct.end());
-  std::ranges::sort(sorted);
-  std::vector<std::string> values;
-  for (const double number : sorted) values.push_back(FormatNumber(number));
-  return values;
-}
-
-std::vector<std::string> SeenTexts(std::span<const absl::string_view> cells) {
-  absl::flat_hash_map<absl::string_view, size_t> exact_counts;
-  for (const absl::string_view cell : cells) ++exact_counts[cell];
-  absl::flat_hash_map<std::string, std::map<std::string, size_t>> spellings_by_key;
-  for (const auto& [text, count] : exact_counts) {
-    if (TrimSpaces(text).empty() || !IsUtf8(text)) continue;
-    spellings_by_key[SpellingKey(text, CategoryKind::kTexts, false)][NormalizeText(text)] += count;
-  }
-  std::vector<std::string> values;
-  for (const auto& [key, spellings] : spellings_by_key) {
-    const auto count = [](const auto& spelling) { return spelling.second; };
-    values.push_back(std::ranges::max_element(spellings, {}, count)->first);
-  }
-  std::ranges::sort(values);
-  return values;
-}
-
-std::vector<std::string> SeenValues(const Dataset& data, size_t position) {
-  const Field& field = data.schema[position];
-  if (field.kind == FieldKind::kNumber) return SeenNumbers(data.cells<double>(position));
-  if (field.kind == FieldKind::kText) return SeenTexts(data.cells<absl::string_view>(position));
-  std::vector<std::string> values;
-  for (const Code code : SortedSeenCodes(field, CountCodes(data, position))) {
-    values.push_back((*field.values)[code]);
-  }
-  return values;
-}
-
 CategoryKind KindOfValues(const Field& field) {
   return field.kind == FieldKind::kNumber ? CategoryKind::kNumbers : field.category_kind;
 }
 
-fitted::Categorize::Column ColumnOf(const Schema& schema, int position,
-                                    const std::vector<std::string>& values) {
-  fitted::Categorize::Column column;
-  column.set_field(position);
-  fitted::Categories& categories = *column.mutable_categories();
-  categories.set_kind(static_cast<fitted::Categories::Kind>(KindOfValues(schema[position])));
-  // The spellings in a category field have been merged already, as far as they may be.
-  categories.set_case_sensitive(schema[position].kind == FieldKind::kCategory);
-  categories.mutable_values()->Add(values.begin(), values.end());
-  return column;
+// For a number or category field, whose spellings have been merged as far as they may be.
+fitted::Categories NoCategoriesYet(const Field& field) {
+  fitted::Categories categories;
+  categories.set_kind(static_cast<fitted::Categories::Kind>(KindOfValues(field)));
+  categories.set_case_sensitive(true);
+  return categories;
+}
+
+fitted::Categories SeenTexts(std::span<const absl::string_view> cells) {
+  absl::flat_hash_map<absl::string_view, size_t> count_of_text;
+  for (const absl::string_view cell : cells) ++count_of_text[cell];
+  Table::Column column;
+  std::vector<size_t> counts;
+  for (const auto& [text, count] : count_of_text) {
+    if (TrimSpaces(text).empty() || !IsUtf8(text)) continue;
+    column.dictionary.emplace_back(text);
+    counts.push_back(count);
+  }
+  return MergeSpellings(column, counts, /*case_sensitive=*/false).categories;
+}
+
+fitted::Categories SeenCategories(const Dataset& data, size_t position) {
+  const Field& field = data.schema[position];
+  if (field.kind == FieldKind::kText) return SeenTexts(data.cells<absl::string_view>(position));
+  fitted::Categories seen = NoCategoriesYet(field);
+  if (field.kind == FieldKind::kNumber) {
+    for (const double number : DistinctNumbers(data.cells<double>(position))) {
+      seen.add_values(FormatNumber(number));
+    }
+  } else {
+    for (const Code code : SortedSeenCodes(field, CountCodes(data, position))) {
+      seen.add_values((*field.values)[code]);
+    }
+  }
+  return seen;
+}
+
+void AddColumn(int field, fitted::Categories categories, fitted::Categorize& step) {
+  fitted::Categorize::Column& column = *step.add_columns();
+  column.set_field(field);
+  *column.mutable_categories() = std::move(categories);
 }
 
 // The listed values as the field spells them.
-absl::StatusOr<std::vector<std::string>> Respelled(std::span<const std::string> listed,
-                                                   const Field& field) {
-  std::vector<std::string> values;
+absl::StatusOr<fitted::Categories> Respelled(std::span<const std::string> listed,
+                                             const Field& field) {
+  fitted::Categories categories = NoCategoriesYet(field);
   absl::flat_hash_set<std::string> distinct;
   for (const std::string& text : listed) {
     if (KindOfValues(field) == CategoryKind::kNumbers && !ParseNumber(text)) {
@@ -84,22 +76,21 @@ absl::StatusOr<std::vector<std::string>> Respelled(std::span<const std::string> 
                         ", whose values are numbers.");
     }
     const Code code = FindWrittenValue(field, text);
-    values.push_back(code >= 0 ? (*field.values)[code]
-                               : SpellingKey(text, KindOfValues(field), true));
-    if (!distinct.insert(values.back()).second) {
+    const std::string value =
+        code >= 0 ? (*field.values)[code] : SpellingKey(text, KindOfValues(field), true);
+    categories.add_values(value);
+    if (!distinct.insert(value).second) {
       return InputError(Quote(text), " is listed twice for ", Quote(field.name), ".");
     }
   }
-  return values;
+  return categories;
 }
 
 }  // namespace
 
 fitted::Categorize LearnCategories(const Dataset& data, std::span<const int> fields) {
   fitted::Categorize step;
-  for (const int field : fields) {
-    *step.add_columns() = ColumnOf(data.schema, field, SeenValues(data, field));
-  }
+  for (const int field : fields) AddColumn(field, SeenCategories(data, field), step);
   return step;
 }
 
@@ -140,20 +131,15 @@ absl::StatusOr<ListedValues> ListedValuesOf(const spec::CategoryLists& lists, co
     if (!list.values().empty()) return absl::OkStatus();
     return InputError("categories has an empty list for ", Quote(input[field].name), ".");
   };
-  const std::vector<std::string> names = FieldNames(input);
   if (!lists.by_position().empty() && lists.by_position_size() != input.size()) {
     return InputError("categories has ", Counted(lists.by_position_size(), "list"),
-                      ", but needs one for each of ", QuoteList(names),
+                      ", but needs one for each of ", QuoteList(FieldNames(input)),
                       ". To list only some columns, write a map from column to list.");
   }
   for (int i = 0; i < lists.by_position_size(); ++i) RETURN_IF_ERROR(take(i, lists.by_position(i)));
   for (const auto& entry : lists.by_column()) {
-    const auto named = std::ranges::find(names, entry.key());
-    if (named == names.end()) {
-      return InputError("categories names ", Quote(entry.key()), ", but this step's columns are ",
-                        QuoteList(names), ".", DidYouMean(entry.key(), names));
-    }
-    RETURN_IF_ERROR(take(named - names.begin(), entry.value()));
+    ASSIGN_OR_RETURN(const int field, FindNamedField("categories", entry.key(), input));
+    RETURN_IF_ERROR(take(field, entry.value()));
   }
   return listed;
 }
@@ -167,11 +153,11 @@ void DeclareValues(const ListedValues& listed, const Schema& input, PreviewConte
 }
 
 absl::StatusOr<Categorized> CategorizeForEncoder(const Dataset& data, const ListedValues& listed) {
-  std::vector<std::vector<std::string>> values(data.schema.size());
+  std::vector<fitted::Categories> values(data.schema.size());
   RETURN_IF_ERROR(TryParallelFor(values.size(), [&](size_t i) -> absl::Status {
     if (data.schema[i].kind == FieldKind::kIndicators) return absl::OkStatus();
     if (listed.empty() || listed[i].empty()) {
-      values[i] = SeenValues(data, i);
+      values[i] = SeenCategories(data, i);
     } else {
       ASSIGN_OR_RETURN(values[i], Respelled(listed[i], data.schema[i]));
     }
@@ -182,8 +168,9 @@ absl::StatusOr<Categorized> CategorizeForEncoder(const Dataset& data, const List
   for (int i = 0; i < values.size(); ++i) {
     const Field& field = data.schema[i];
     if (field.kind == FieldKind::kIndicators) continue;
-    if (field.kind == FieldKind::kCategory && *field.values == values[i]) continue;
-    *step.add_columns() = ColumnOf(data.schema, i, values[i]);
+    if (field.kind == FieldKind::kCategory && std::ranges::equal(*field.values, values[i].values()))
+      continue;
+    AddColumn(i, std::move(values[i]), step);
   }
   if (step.columns().empty()) return Categorized{.data = data};
   ASSIGN_OR_RETURN(Dataset categorized, ApplyStep(step, data));

@@ -38,17 +38,6 @@ double MeanOfValues(std::span<const double> cells, double count) {
   return count == 0 ? 0 : SumOverValues(cells, [](double x) { return x; }) / count;
 }
 
-// Puts the values of these ranks in their sorted places, halving the ranks at each level.
-void PlaceRanks(double* values, size_t begin, size_t end, std::span<const size_t> ranks) {
-  const auto first = std::ranges::lower_bound(ranks, begin);
-  const auto last = std::ranges::lower_bound(ranks, end);
-  if (first == last) return;
-  const size_t middle = first[(last - first) / 2];
-  std::nth_element(values + begin, values + middle, values + end);
-  PlaceRanks(values, begin, middle, ranks);
-  PlaceRanks(values, middle + 1, end, ranks);
-}
-
 template <typename Summary, typename OfIndicator>
 std::vector<Summary> SummarizeFeatures(const Dataset& data,
                                        Summary (*of_numbers)(std::span<const double>),
@@ -98,25 +87,6 @@ Extremes ExtremesOf(std::span<const double> cells) {
   return extremes.min <= extremes.max ? extremes : Extremes();
 }
 
-std::vector<double> ValuesAtRanks(std::span<const double> cells, std::span<const size_t> ranks) {
-  Buffer<double> values(cells.size());
-  size_t count = 0;
-  for (const double cell : cells) {
-    values[count] = cell;
-    count += !IsMissing(cell);
-  }
-  PlaceRanks(values.data(), 0, count, ranks);
-  std::vector<double> found;
-  for (const size_t rank : ranks) found.push_back(values[rank]);
-  return found;
-}
-
-double MedianOf(std::span<const double> cells) {
-  const size_t count = cells.size() - CountGaps(cells);
-  const std::vector<double> middle = ValuesAtRanks(cells, std::array{(count - 1) / 2, count / 2});
-  return std::midpoint(middle[0], middle[1]);
-}
-
 double ModeOf(std::span<const double> cells) {
   absl::flat_hash_map<double, size_t> counts;
   for (const double cell : cells) {
@@ -137,11 +107,14 @@ CodeCounts CountCodes(const Dataset& data, size_t field) {
           .unknown = of_code[kUnknownCode]};
 }
 
+Moments IndicatorMoments(size_t ones, size_t rows) {
+  const double count = rows;
+  return {count, ones / count, ones / count * ((rows - ones) / count)};
+}
+
 std::vector<Moments> FeatureMoments(const Dataset& data) {
-  const double rows = data.rows();
-  return SummarizeFeatures(data, MomentsOf, [rows](double ones) {
-    return Moments{rows, ones / rows, ones / rows * ((rows - ones) / rows)};
-  });
+  return SummarizeFeatures(data, MomentsOf,
+                           [&](size_t ones) { return IndicatorMoments(ones, data.rows()); });
 }
 
 std::vector<Extremes> FeatureExtremes(const Dataset& data) {

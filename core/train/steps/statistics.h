@@ -34,12 +34,10 @@ size_t CountGaps(std::span<const double> cells);
 double MeanOf(std::span<const double> cells);
 Moments MomentsOf(std::span<const double> cells);
 Extremes ExtremesOf(std::span<const double> cells);
-// These two need at least one value. The least of equally frequent values wins.
-double MedianOf(std::span<const double> cells);
+// Needs at least one value. The least of equally frequent values wins.
 double ModeOf(std::span<const double> cells);
 
-// The values that sorting would put at these positions, which must not descend.
-std::vector<double> ValuesAtRanks(std::span<const double> cells, std::span<const size_t> ranks);
+Moments IndicatorMoments(size_t ones, size_t rows);
 
 // For a category field or a group of indicators.
 CodeCounts CountCodes(const Dataset& data, size_t field);

@@ -1,4 +1,4 @@
-#include "tabserve/train/steps/simple_imputer.h"
+#include "tabserve/train/steps/missing/simple_imputer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,7 @@
 #include "tabserve/runtime/steps/imputers.h"
 #include "tabserve/train/parallel.h"
 #include "tabserve/train/steps/categorize.h"
+#include "tabserve/train/steps/quantiles.h"
 #include "tabserve/train/steps/statistics.h"
 
 namespace tabserve {
@@ -60,7 +61,7 @@ Fill NumberFill(const Settings& settings, std::span<const double> cells) {
     fill.number = ParseNumber(settings.fill_value()).value_or(0);
   } else if (fill.gaps < cells.size()) {
     fill.number = settings.strategy() == Settings::MEAN     ? MeanOf(cells)
-                  : settings.strategy() == Settings::MEDIAN ? MedianOf(cells)
+                  : settings.strategy() == Settings::MEDIAN ? Percentile(cells, 50)
                                                             : ModeOf(cells);
   }
   return fill;
@@ -96,8 +97,8 @@ absl::StatusOr<Schema> PreviewSimpleImputer(const Settings& settings, const Sche
   return ImputedSchema(input, settings.add_indicator());
 }
 
-absl::StatusOr<StepFit> FitSimpleImputer(const Settings& settings, const Dataset& data,
-                                         const FitContext& context) {
+absl::StatusOr<fitted::SimpleImputer> LearnFills(const Settings& settings, const Dataset& data,
+                                                 const FitContext& context) {
   RETURN_IF_ERROR(CheckSettings(settings, data.schema));
   std::vector<Fill> fills(data.schema.size());
   ParallelFor(fills.size(), [&](size_t i) {
@@ -123,6 +124,12 @@ absl::StatusOr<StepFit> FitSimpleImputer(const Settings& settings, const Dataset
       context.Note(Quote(field.name) + " is empty in every training row, so it is unused.");
     }
   }
+  return imputer;
+}
+
+absl::StatusOr<StepFit> FitSimpleImputer(const Settings& settings, const Dataset& data,
+                                         const FitContext& context) {
+  ASSIGN_OR_RETURN(fitted::SimpleImputer imputer, LearnFills(settings, data, context));
   return StepFit{{Share(std::move(imputer))}};
 }
 

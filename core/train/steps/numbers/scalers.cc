@@ -1,4 +1,4 @@
-#include "tabserve/train/steps/scalers.h"
+#include "tabserve/train/steps/numbers/scalers.h"
 
 #include <algorithm>
 #include <cmath>

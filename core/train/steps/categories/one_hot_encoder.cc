@@ -1,4 +1,4 @@
-#include "tabserve/train/steps/one_hot_encoder.h"
+#include "tabserve/train/steps/categories/one_hot_encoder.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,0 +1,157 @@
+#include "tabserve/runtime/steps/expansions.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+
+#include "tabserve/base/status.h"
+#include "tabserve/runtime/math/elementary.h"
+#include "tabserve/runtime/steps/fields.h"
+
+namespace tabserve {
+namespace {
+
+// How many of the ascending edges are at or below `x`. The search has no branch to mispredict.
+Code BinOf(std::span<const double> edges, double x) {
+  if (edges.empty()) return 0;
+  size_t first = 0;
+  for (size_t left = edges.size(); left > 1; left -= left / 2) {
+    first += edges[first + left / 2 - 1] <= x ? left / 2 : 0;
+  }
+  return static_cast<Code>(first + (edges[first] <= x));
+}
+
+template <typename Out>
+Field PlanBins(const Field& input, Field output, std::vector<double> edges, Plan& plan) {
+  output.MarkComplete();
+  return plan.Map<double, Out>(input, std::move(output), [edges = std::move(edges)](double x) {
+    return static_cast<Out>(BinOf(edges, x));
+  });
+}
+
+std::vector<std::string> BinNames(size_t bins) {
+  std::vector<std::string> names;
+  // scikit-learn numbers its bins as floats.
+  for (size_t bin = 0; bin < bins; ++bin) names.push_back(absl::StrCat(bin, ".0"));
+  return names;
+}
+
+double CountProducts(const fitted::PolynomialFeatures& polynomial, double features) {
+  double total = polynomial.include_bias() ? 1 : 0;
+  double of_degree = 1;
+  for (int degree = 1; degree <= polynomial.degree(); ++degree) {
+    const double choices = features + (polynomial.interaction_only() ? 1 - degree : degree - 1);
+    of_degree = of_degree * std::max(choices, 0.0) / degree;
+    total += of_degree;
+  }
+  return total;
+}
+
+struct Product {
+  // Positions among the features, not descending.
+  std::vector<int> factors;
+  Field field;
+};
+
+// As in "a^2 b".
+std::string ProductName(std::span<const int> factors, const Schema& features) {
+  std::vector<std::string> parts;
+  for (auto factor = factors.begin(); factor != factors.end();) {
+    const auto power = std::count(factor, factors.end(), *factor);
+    parts.push_back(features[*factor].name);
+    if (power > 1) absl::StrAppend(&parts.back(), "^", power);
+    factor += power;
+  }
+  return absl::StrJoin(parts, " ");
+}
+
+void Multiply(const Block& block) {
+  std::ranges::transform(block.input<double>(0), block.input<double>(1),
+                         block.output<double>(0).begin(), std::multiplies());
+}
+
+// The products with one factor more than `lower`, in scikit-learn's order.
+std::vector<Product> PlanNextDegree(std::span<const Product> lower, const Schema& features,
+                                    bool interaction_only, Plan& plan) {
+  std::vector<Product> higher;
+  for (int first = 0; first < features.size(); ++first) {
+    const int least = interaction_only ? first + 1 : first;
+    while (!lower.empty() && lower.front().factors.front() < least) lower = lower.subspan(1);
+    for (const Product& rest : lower) {
+      std::vector<int> factors = {first};
+      factors.insert(factors.end(), rest.factors.begin(), rest.factors.end());
+      const Field sources[] = {rest.field, features[first]};
+      Field field = DerivedField(ProductName(factors, features), FieldKind::kNumber, sources);
+      field.encodes_category = rest.field.encodes_category && features[first].encodes_category;
+      higher.push_back({std::move(factors), plan.Add(sources, {std::move(field)}, Multiply)[0]});
+    }
+  }
+  return higher;
+}
+
+void Sqrt(std::span<const double> in, std::span<double> out) {
+  std::ranges::transform(in, out.begin(), [](double x) { return std::sqrt(x); });
+}
+
+}  // namespace
+
+absl::StatusOr<Schema> PlanDiscretizer(const fitted::Discretizer& discretizer, const Schema& input,
+                                       Plan& plan) {
+  RETURN_IF_ERROR(CheckCount("sets of bins", discretizer.bins_size(), FeatureCount(input)));
+  ASSIGN_OR_RETURN(Schema fields, plan.Numbers(input));
+  auto bins = discretizer.bins().begin();
+  for (Field& field : fields) {
+    const std::vector<double> edges(bins->inner_edges().begin(), bins->inner_edges().end());
+    ++bins;
+    if (!std::ranges::is_sorted(edges)) return InputError("its edges are out of order");
+    plan.RequireComplete(field);
+    field =
+        discretizer.one_hot()
+            ? PlanBins<Code>(field, AsIndicators(field, BinNames(edges.size() + 1)), edges, plan)
+            : PlanBins<double>(field, AsNumber(field), edges, plan);
+  }
+  return fields;
+}
+
+absl::StatusOr<Schema> PlanPolynomialFeatures(const fitted::PolynomialFeatures& polynomial,
+                                              const Schema& input, Plan& plan) {
+  constexpr int kMaxDegree = 32;
+  RETURN_IF_ERROR(CheckIndex("degree", polynomial.degree(), kMaxDegree + 1));
+  RETURN_IF_ERROR(CheckFeatureLimit(CountProducts(polynomial, FeatureCount(input))));
+  ASSIGN_OR_RETURN(const Schema features, plan.Numbers(input));
+  Schema output;
+  if (polynomial.include_bias()) {
+    output = plan.Add({}, {Field{.name = "1", .column = "1"}},
+                      [](const Block& block) { std::ranges::fill(block.output<double>(0), 1); });
+  }
+  output.insert(output.end(), input.begin(), input.end());
+  std::vector<Product> products;
+  for (int i = 0; i < features.size(); ++i) products.push_back({{i}, features[i]});
+  for (int degree = 2; degree <= polynomial.degree(); ++degree) {
+    products = PlanNextDegree(products, features, polynomial.interaction_only(), plan);
+    for (const Product& product : products) output.push_back(product.field);
+  }
+  return output;
+}
+
+absl::StatusOr<Schema> PlanFunctionTransformer(const fitted::FunctionTransformer& transformer,
+                                               const Schema& input, Plan& plan) {
+  constexpr std::array kFunctions = {Log, Log1p, Exp, Expm1, Sqrt};
+  RETURN_IF_ERROR(CheckIndex("function", transformer.function(), kFunctions.size()));
+  const Kernel kernel = [function = kFunctions[transformer.function()]](const Block& block) {
+    const std::span<double> results = block.output<double>(0);
+    function(block.input<double>(0), results);
+    for (double& x : results) x = std::isfinite(x) ? x : kMissingNumber;
+  };
+  ASSIGN_OR_RETURN(Schema fields, plan.Numbers(input));
+  for (Field& field : fields) {
+    field.has_own_gaps = true;
+    field = plan.AddOne(field, field, kernel);
+  }
+  return fields;
+}
+
+}  // namespace tabserve
