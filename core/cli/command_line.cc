@@ -13,6 +13,7 @@
 #include "tabserve/base/version.h"
 #include "tabserve/cli/model_commands.h"
 #include "tabserve/cli/train_command.h"
+#include "tabserve/cli/version_commands.h"
 #include "tabserve/csv/flags.h"
 #include "tabserve/train/parallel.h"
 
@@ -27,6 +28,7 @@ class CommandLine {
     app_.footer("Start with:  tabserve train DATA.csv --target COLUMN");
     AddTrainingCommands();
     AddModelCommands();
+    AddVersionCommands();
   }
 
   int Run(int argc, char** argv) {
@@ -142,11 +144,53 @@ class CommandLine {
     for (CLI::App* command : {&evaluate, &inspect, &verify}) AddJson(*command, model_.json);
   }
 
+  void AddVersionCommands() {
+    CLI::App& promote =
+        Add("promote", "Make a version live, a canary or a shadow",
+            "models/churn latest --require 'roc_auc >= live - 0.005' --data recent.csv", RunPromote,
+            version_);
+    CLI::App& rollback = Add("rollback", "End a canary or shadow, or undo the last promotion",
+                             "models/churn", RunRollback, version_);
+    CLI::App& prune = Add("prune", "Delete old versions that the routing does not name",
+                          "models/churn --keep 5", RunPrune, version_);
+    CLI::App& versions = Add("versions", "List a model's versions with their data and scores",
+                             "models/churn", RunVersions, version_);
+    for (CLI::App* command : {&promote, &rollback, &prune, &versions}) {
+      command->add_option("MODEL_DIR", version_.model, "A model's folder")->required();
+      AddJson(*command, version_.json);
+    }
+    promote.add_option("VERSION", version_.version, "A number, or latest")->required();
+    CLI::Option* canary =
+        promote.add_option("--canary", version_.canary_percent, "Give it this share of requests")
+            ->type_name("PERCENT")
+            ->check(CLI::Range(0.0, 100.0));
+    promote.add_flag("--shadow", version_.shadow, "Have it score requests without answering them")
+        ->excludes(canary);
+    promote.add_flag("--force", version_.force, "Go ahead even if today's callers would break");
+    AddRepeatable(promote, "--require", version_.requirements, "CONDITION",
+                  "Promote only if this holds on --data; repeatable");
+    promote.add_option("--data", version_.data, "A table with the target, for --require")
+        ->type_name("FILE");
+    AddTableFlags(promote, version_.reading);
+    prune.add_option("--keep", version_.keep, "How many of the newest versions to keep")
+        ->required()
+        ->check(CLI::NonNegativeNumber);
+
+    CLI::App& compare = Add("compare", "Score two models on the same rows",
+                            "models/churn/1 models/churn/2 march.csv", RunCompare, version_);
+    compare.add_option("FIRST", version_.model, "An artifact or its folder")->required();
+    compare.add_option("SECOND", version_.other_model, "Another")->required();
+    compare.add_option("DATA", version_.data, "A table with the target")->required();
+    AddTableFlags(compare, version_.reading);
+    AddJson(compare, version_.json);
+  }
+
   CLI::App app_{"Trains tabular pipelines and seals them for tabserve-server.", "tabserve"};
   std::function<absl::Status()> chosen_;
   int threads_ = 0;
   TrainArguments train_;
   ModelArguments model_;
+  VersionArguments version_;
 };
 
 }  // namespace

@@ -83,6 +83,17 @@ absl::StatusOr<std::vector<VersionNumber>> ListVersions(const std::string& model
   return versions;
 }
 
+absl::StatusOr<std::vector<VersionNumber>> RequireVersions(const std::string& model_folder) {
+  ASSIGN_OR_RETURN(std::vector<VersionNumber> versions, ListVersions(model_folder));
+  if (!versions.empty()) return versions;
+  const std::vector<std::string> models =
+      ListModels(model_folder).value_or(std::vector<std::string>());
+  return absl::NotFoundError(absl::StrCat(
+      model_folder, " holds no versions of a model. ",
+      models.empty() ? "Name a model's folder, such as models/churn."
+                     : absl::StrCat("Name one of the models in it: ", QuoteList(models), ".")));
+}
+
 std::string RoutingPath(const std::string& model_folder) {
   return fs::path(model_folder) / kRoutingFile;
 }
@@ -100,13 +111,6 @@ absl::StatusOr<std::string> ResolveArtifactPath(const std::string& model) {
   std::error_code ignored;
   if (!fs::is_directory(model, ignored)) return model;
   if (std::string inside = fs::path(model) / kArtifactFile; PathExists(inside)) return inside;
-  if (!IsModelFolder(model)) {
-    const std::vector<std::string> models = ListModels(model).value_or(std::vector<std::string>());
-    return absl::NotFoundError(absl::StrCat(
-        model, " holds no ", kArtifactFile, " and no versions. ",
-        models.empty() ? "Name an artifact, a version's folder or a model's folder."
-                       : absl::StrCat("Name one of the models in it: ", QuoteList(models), ".")));
-  }
   ASSIGN_OR_RETURN(const Routing routing, ReadRouting(model));
   return ArtifactPath(model, routing.live);
 }

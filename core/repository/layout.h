@@ -34,6 +34,8 @@ std::optional<VersionNumber> ParseVersion(absl::string_view text);
 absl::StatusOr<std::vector<std::string>> ListModels(const std::string& repository);
 // Ascending.
 absl::StatusOr<std::vector<VersionNumber>> ListVersions(const std::string& model_folder);
+// As ListVersions, but a folder with none is refused.
+absl::StatusOr<std::vector<VersionNumber>> RequireVersions(const std::string& model_folder);
 
 std::string RoutingPath(const std::string& model_folder);
 std::string VersionFolder(const std::string& model_folder, VersionNumber version);

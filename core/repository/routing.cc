@@ -83,6 +83,24 @@ absl::StatusOr<Routing> ToRouting(const YAML::Node& root) {
 
 }  // namespace
 
+std::vector<VersionNumber> Routing::Loaded() const {
+  std::vector<VersionNumber> versions = {live};
+  const auto add = [&](VersionNumber version) {
+    if (std::ranges::count(versions, version) == 0) versions.push_back(version);
+  };
+  if (canary) add(canary->version);
+  if (shadow) add(*shadow);
+  if (!previous.empty()) add(previous.back());
+  return versions;
+}
+
+absl::string_view Routing::RoleOf(VersionNumber version) const {
+  if (version == live) return "live";
+  if (canary && version == canary->version) return "canary";
+  if (version == shadow) return "shadow";
+  return std::ranges::count(previous, version) > 0 ? "previous" : "";
+}
+
 absl::StatusOr<Routing> ParseRouting(const std::string& yaml) {
   try {
     return ToRouting(YAML::Load(yaml));
@@ -105,13 +123,12 @@ std::string FormatRouting(const Routing& routing) {
 absl::StatusOr<Routing> ReadRouting(const std::string& model_folder) {
   // The versions are listed first. A writer adds the routing file before a second version, so a
   // reader that has seen two versions will find it.
-  ASSIGN_OR_RETURN(const std::vector<VersionNumber> versions, ListVersions(model_folder));
+  ASSIGN_OR_RETURN(const std::vector<VersionNumber> versions, RequireVersions(model_folder));
   if (const std::string path = RoutingPath(model_folder); PathExists(path)) {
     ASSIGN_OR_RETURN(const std::string yaml, ReadFile(path, kMaxRoutingBytes));
     return Within(path, ParseRouting(yaml));
   }
   if (versions.size() == 1) return Routing{.live = versions.front()};
-  if (versions.empty()) return absl::NotFoundError(absl::StrCat(model_folder, " has no versions."));
   return absl::FailedPreconditionError(
       absl::StrCat(model_folder, " has ", versions.size(), " versions and no ", kRoutingFile,
                    " to say which is live. Run: tabserve promote ", model_folder, " VERSION"));

@@ -24,6 +24,11 @@ struct Routing {
   std::optional<Canary> canary;
   std::optional<VersionNumber> shadow;
 
+  // The versions that a server holds: the live one, the canary, the shadow and the last previous.
+  std::vector<VersionNumber> Loaded() const;
+  // "live", "canary", "shadow" or "previous", whichever first applies. Empty if none does.
+  absl::string_view RoleOf(VersionNumber version) const;
+
   bool operator==(const Routing&) const = default;
 };
 

@@ -1,0 +1,202 @@
+// versions and compare.
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "nlohmann/json.hpp"
+
+#include "tabserve/base/files.h"
+#include "tabserve/base/status.h"
+#include "tabserve/base/text.h"
+#include "tabserve/base/text_table.h"
+#include "tabserve/cli/comparison.h"
+#include "tabserve/cli/model_commands.h"
+#include "tabserve/cli/terminal.h"
+#include "tabserve/cli/version_commands.h"
+#include "tabserve/report/summary.h"
+#include "tabserve/repository/routing.h"
+#include "tabserve/train/scores/bootstrap.h"
+#include "tabserve/train/seal/metadata.h"
+#include "tabserve/v1/artifact.pb.h"
+
+namespace tabserve::cli {
+namespace {
+
+// The value under a path of keys, or null. Metadata is a file that anyone may have edited.
+Json Dig(const Json& json, std::initializer_list<std::string> keys) {
+  const Json* place = &json;
+  for (const std::string& key : keys) {
+    if (!place->contains(key)) return nullptr;
+    place = &(*place)[key];
+  }
+  return *place;
+}
+
+std::string Cell(const Json& value) { return value.is_null() ? "" : ValueText(value); }
+
+// From metadata.json, or from the artifact's own lineage if that was not copied with it.
+absl::StatusOr<Json> ReadMetadata(const std::string& model_folder, VersionNumber version) {
+  const auto text = ReadFile(VersionFolder(model_folder, version) + "/" + kMetadataFile, 256 << 20);
+  Json json = Json::parse(text.value_or(""), nullptr, /*allow_exceptions=*/false);
+  if (json.is_object()) return json;
+  ASSIGN_OR_RETURN(const LoadedArtifact artifact,
+                   LoadArtifact(ArtifactPath(model_folder, version)));
+  json = LineageOf(*artifact.contents);
+  json["sha256"] = artifact.sha256;
+  return json;
+}
+
+// The settings of the spec, each under its path, such as "pipeline.model.ridge.alpha".
+void Flatten(const Json& json, const std::string& path, Json& flat) {
+  const bool is_leaf =
+      !json.is_object() && !(json.is_array() && !json.empty() && json[0].is_object());
+  if (is_leaf) {
+    flat[path] = json;
+    return;
+  }
+  for (const auto& [key, value] : json.items()) {
+    if (key == "name") continue;
+    const Json name = Dig(value, {"name"});
+    const std::string step = json.is_array() && name.is_string() ? name.get<std::string>() : key;
+    Flatten(value, path.empty() ? step : absl::StrCat(path, ".", step), flat);
+  }
+}
+
+// The settings in which `spec` departs from `earlier`, leaving out what has a column of its own.
+Json Changes(const Json& earlier, const Json& spec) {
+  Json before = Json::object(), after = Json::object(), changes = Json::object();
+  if (!earlier.is_object() || !spec.is_object()) return changes;
+  Flatten(earlier, "", before);
+  Flatten(spec, "", after);
+  for (const auto& [path, value] : after.items()) {
+    if (path != "seed" && path != "data.version" && Dig(before, {path}) != value)
+      changes[path] = value;
+  }
+  return changes;
+}
+
+std::string Settings(const Json& settings) {
+  constexpr size_t kMostShown = 3;
+  std::vector<std::string> parts;
+  for (const auto& [path, value] : settings.items()) {
+    parts.push_back(absl::StrCat(path, "=", JsonText(value, -1)));
+  }
+  if (const size_t count = parts.size(); count > kMostShown) {
+    parts.resize(kMostShown);
+    parts.push_back(absl::StrCat("and ", count - kMostShown, " more"));
+  }
+  return absl::StrJoin(parts, ", ");
+}
+
+std::string VersionsText(const Json& versions) {
+  std::vector<std::string> scores;
+  for (const Json& version : versions) {
+    const std::string score = Cell(version["selecting_score"]);
+    if (!score.empty() && std::ranges::count(scores, score) == 0) scores.push_back(score);
+  }
+  std::vector<std::string> cells = {"version", "role", "model", "data", "rows", "seed"};
+  for (const std::string& score : scores)
+    cells.insert(cells.end(), {"cv " + score, "test " + score});
+  TextTable table(4), parameters(3);
+  table.AddRow(cells);
+  for (const Json& version : versions) {
+    const Json label = Dig(version, {"data", "version"});
+    cells = {Cell(version["version"]),
+             Cell(version["role"]),
+             Cell(version["model"]),
+             label.is_null() ? Cell(Dig(version, {"data", "sha256"})).substr(0, 8) : Cell(label),
+             Cell(Dig(version, {"data", "rows"})),
+             Cell(version["seed"])};
+    for (const std::string& score : scores) {
+      cells.push_back(Cell(Dig(version, {"cv", score, "mean"})));
+      cells.push_back(Cell(Dig(version, {"test", score})));
+    }
+    table.AddRow(cells);
+    for (const auto& [key, verb] : {std::pair{"changes", "changed"}, {"best_params", "chose"}}) {
+      if (!version[key].empty()) parameters.AddRow({cells[0], verb, Settings(version[key])});
+    }
+  }
+  const std::string details = parameters.Render();
+  return absl::StrCat(table.Render(), details.empty() ? "" : "\n", details);
+}
+
+std::string ClearlyBetter(const Score& score, const Interval& difference) {
+  if (difference.low <= 0 && difference.high >= 0) return "neither";
+  return score.Merit(difference.low) > 0 ? "second" : "first";
+}
+
+Json CompareScores(const ScoredPair& pair) {
+  const Task& task = pair.first.task;
+  const std::vector<const Score*> scores = UsualScores(task, pair.first.rows.kind);
+  const auto intervals =
+      BootstrapIntervals(pair.second.rows, task, scores, /*seed=*/0, /*minus=*/&pair.first.rows);
+  Scorer first(pair.first.rows, task), second(pair.second.rows, task);
+  Json json = Json::object();
+  for (size_t i = 0; i < scores.size(); ++i) {
+    const std::optional<double> a = scores[i]->Of(first), b = scores[i]->Of(second);
+    if (!a || !b) continue;
+    json[std::string(scores[i]->name)] = {
+        {"first", *a},
+        {"second", *b},
+        {"difference", *b - *a},
+        {"interval", intervals[i] ? Json{intervals[i]->low, intervals[i]->high} : Json()},
+        {"better", intervals[i] ? Json(ClearlyBetter(*scores[i], *intervals[i])) : Json()}};
+  }
+  return json;
+}
+
+}  // namespace
+
+absl::Status RunVersions(const VersionArguments& arguments) {
+  ASSIGN_OR_RETURN(const std::vector<VersionNumber> numbers, RequireVersions(arguments.model));
+  // This is where one looks when the routing or a version is broken, so neither stops it.
+  std::vector<std::string> notes;
+  const absl::StatusOr<Routing> routing = ReadRouting(arguments.model);
+  if (!routing.ok()) notes.emplace_back(routing.status().message());
+  Json versions = Json::array(), earlier_spec;
+  for (const VersionNumber number : numbers) {
+    const absl::StatusOr<Json> read = ReadMetadata(arguments.model, number);
+    if (!read.ok()) notes.emplace_back(read.status().message());
+    const Json metadata = read.value_or(Json());
+    const std::string role(routing.ok() ? routing->RoleOf(number) : "");
+    Json& version = versions.emplace_back(Json{{"version", number},
+                                               {"role", role.empty() ? Json() : Json(role)},
+                                               {"seed", Dig(metadata, {"spec", "seed"})}});
+    for (const char* key :
+         {"sha256", "model", "data", "best_params", "selecting_score", "cv", "test"}) {
+      version[key] = Dig(metadata, {key});
+    }
+    const Json spec = Dig(metadata, {"spec"});
+    version["changes"] = Changes(std::exchange(earlier_spec, spec), spec);
+  }
+  PrintNotes(notes);
+  return arguments.json ? PrintJson({{"versions", versions}}) : Print(VersionsText(versions));
+}
+
+absl::Status RunCompare(const VersionArguments& arguments) {
+  ASSIGN_OR_RETURN(const LoadedArtifact first, LoadModel(arguments.model));
+  ASSIGN_OR_RETURN(const LoadedArtifact second, LoadModel(arguments.other_model));
+  ASSIGN_OR_RETURN(const ScoredPair pair,
+                   ScoreBoth(first, second, arguments.data, arguments.reading));
+  PrintNotes(pair.notes);
+  const Json scores = CompareScores(pair);
+  if (arguments.json) {
+    return PrintJson({{"first", {{"model", arguments.model}, {"sha256", first.sha256}}},
+                      {"second", {{"model", arguments.other_model}, {"sha256", second.sha256}}},
+                      {"rows", pair.first.rows.rows()},
+                      {"scores", scores}});
+  }
+  TextTable table;
+  table.AddRow({"score", "first", "second", "second - first", "95% interval", "clearly better"});
+  for (const auto& [name, score] : scores.items()) {
+    const Json& ends = score["interval"];
+    table.AddRow({name, Cell(score["first"]), Cell(score["second"]), Cell(score["difference"]),
+                  ends.is_null() ? "" : absl::StrCat(Cell(ends[0]), " to ", Cell(ends[1])),
+                  Cell(score["better"])});
+  }
+  return Print(absl::StrCat(arguments.model, " (first) and ", arguments.other_model,
+                            " (second) on ", Counted(pair.first.rows.rows(), "row"), "\n\n",
+                            table.Render()));
+}
+
+}  // namespace tabserve::cli
