@@ -1,0 +1,69 @@
+#include "tabserve/client_command/rows.h"
+
+#include "absl/container/flat_hash_set.h"
+
+#include "tabserve/base/text.h"
+
+namespace tabserve::client {
+namespace {
+
+// Datetimes travel as text, and the server reads them.
+csv::WantedColumn Want(const v1::Contract::Column& column) {
+  csv::WantedColumn wanted{.name = column.name()};
+  if (column.type() == v1::Contract::Column::NUMBER) wanted.type = ColumnType::kNumber;
+  if (column.type() == v1::Contract::Column::CATEGORY) {
+    wanted.type = ColumnType::kCategory;
+    wanted.categories = std::make_shared<std::vector<std::string>>(column.categories().begin(),
+                                                                   column.categories().end());
+  }
+  wanted.missing_markers.assign(column.missing_markers().begin(), column.missing_markers().end());
+  return wanted;
+}
+
+std::vector<std::string> Strangers(std::span<const std::string> header,
+                                   const v1::Contract& contract,
+                                   std::span<const std::string> kept) {
+  if (contract.ignores_extra_columns()) return {};
+  // The reader matches names in any case.
+  absl::flat_hash_set<std::string> known;
+  for (const auto& column : contract.columns()) known.insert(FoldCase(column.name()));
+  for (const std::string& name : contract.ignored_columns()) known.insert(FoldCase(name));
+  for (const std::string& name : kept) known.insert(FoldCase(name));
+  std::vector<std::string> strangers;
+  for (const std::string& name : header) {
+    if (!known.contains(FoldCase(name))) strangers.push_back(name);
+  }
+  return strangers;
+}
+
+}  // namespace
+
+absl::Status ReadRows(const RowSource& source, const v1::Contract& contract,
+                      absl::FunctionRef<absl::Status(const RowBlock&)> take) {
+  std::vector<std::string> strangers;
+  const auto choose = [&](std::span<const std::string> header) {
+    strangers = Strangers(header, contract, source.kept);
+    std::vector<csv::WantedColumn> wanted;
+    for (const auto& column : contract.columns()) wanted.push_back(Want(column));
+    for (const std::string& name : source.kept) wanted.push_back({.name = name});
+    return wanted;
+  };
+  return csv::ReadBlocks(source.path, source.options, choose, [&](const tabserve::Table& read) {
+    const std::span columns(read.columns);
+    RowBlock block{.read = read, .kept = columns.last(source.kept.size())};
+    for (const tabserve::Table::Column& column : columns.first(contract.columns_size())) {
+      if (column.is_coded()) {
+        block.to_send.AddCoded(column.name, column.dictionary,
+                               {column.codes.begin(), column.codes.end()});
+      } else {
+        block.to_send.AddNumbers(column.name, {column.numbers.begin(), column.numbers.end()});
+      }
+    }
+    for (const std::string& name : strangers) {
+      block.to_send.AddNumbers(name, std::vector(read.rows, kMissingNumber));
+    }
+    return take(block);
+  });
+}
+
+}  // namespace tabserve::client
