@@ -1,0 +1,132 @@
+#include "tabserve/train/trees/boosting/booster.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "tabserve/base/random.h"
+#include "tabserve/base/status.h"
+#include "tabserve/train/parallel.h"
+#include "tabserve/train/trees/boosting/statistics.h"
+
+namespace tabserve::trees {
+namespace {
+
+constexpr size_t kLossSampleRows = 2048;
+
+size_t EncodingCount(const BoostingProblem& problem) {
+  return problem.binning.encoded_fields.size() * OrderedStatistics::PerField(problem.loss);
+}
+
+}  // namespace
+
+Binning BinForBoosting(const Dataset& data, const spec::GradientBoosting& settings) {
+  Binning binning{.encoded_fields = FieldsWithManyValues(data, settings.target_statistics_above())};
+  binning.columns = BinDataset<uint8_t>(data, settings.max_bin(), binning.encoded_fields);
+  if (binning.encoded_fields.empty()) {
+    binning.matrix = std::make_shared<const BinMatrix>(binning.columns, data.rows());
+  }
+  return binning;
+}
+
+Booster::Booster(const BoostingProblem& problem, Split split, size_t index, uint64_t seed)
+    : problem_(problem),
+      split_(std::move(split)),
+      seed_(DeriveSeed(seed, index)),
+      first_encoded_feature_(
+          static_cast<int>(FeatureCount(problem.data.schema) + index * EncodingCount(problem))),
+      matrix_(problem.binning.matrix ? problem.binning.matrix : EncodeAndLayOut()),
+      grower_(problem.settings, *matrix_, problem.data.rows()),
+      gradients_(problem.loss),
+      is_training_(problem.data.rows()),
+      base_scores_(problem.loss.BaseScores(split_.train)) {
+  for (const RowIndex row : split_.train) is_training_[row] = 1;
+  const size_t sampled = std::min(split_.train.size(), kLossSampleRows);
+  for (size_t i = 0; i < sampled; ++i) {
+    loss_sample_.push_back(split_.train[i * split_.train.size() / sampled]);
+  }
+  scores_.reserve(base_scores_.size() * problem.data.rows());
+  for (const double base : base_scores_) scores_.insert(scores_.end(), problem.data.rows(), base);
+}
+
+std::shared_ptr<const BinMatrix> Booster::EncodeAndLayOut() {
+  const OrderedStatistics statistics(problem_.data, problem_.loss, split_.train,
+                                     DeriveSeed(seed_, "statistics"));
+  const size_t per_field = OrderedStatistics::PerField(problem_.loss);
+  std::vector<BoostingColumn> columns = problem_.binning.columns;
+  const size_t first_column = columns.size();
+  encodings_.resize(EncodingCount(problem_));
+  columns.resize(first_column + encodings_.size());
+  ParallelFor(encodings_.size(), [&](size_t i) {
+    const Statistic statistic =
+        statistics.Make(problem_.binning.encoded_fields[i / per_field], i % per_field);
+    encodings_[i].set_field(statistic.field);
+    encodings_[i].mutable_numbers()->Add(statistic.by_place.begin(), statistic.by_place.end());
+    // Fine bins would let trees pick out rows by their place in the shuffle.
+    constexpr int kMostBins = 32;
+    columns[first_column + i] =
+        BinNumbers<uint8_t>(statistic.cells, first_encoded_feature_ + static_cast<int>(i),
+                            std::min(problem_.settings.max_bin(), kMostBins));
+  });
+  return std::make_shared<const BinMatrix>(std::move(columns), problem_.data.rows());
+}
+
+absl::Status Booster::AddRound() {
+  const spec::GradientBoosting& settings = problem_.settings;
+  Bag bag{.is_training = is_training_};
+  if (settings.subsample_freq() > 0) {
+    const size_t round = trees_.size() / base_scores_.size();
+    bag.share = settings.subsample();
+    bag.seed = DeriveSeed(DeriveSeed(seed_, "rows"), round / settings.subsample_freq());
+  }
+  RETURN_IF_ERROR(gradients_.Update(scores_));
+  is_exhausted_ = bag.share == 1 && settings.colsample_bytree() == 1 && !settings.extra_trees();
+  for (size_t score = 0; score < base_scores_.size(); ++score) {
+    trees_.push_back(GrowTree(score, bag));
+    if (trees_.back().has_splits()) is_exhausted_ = false;
+  }
+  return absl::OkStatus();
+}
+
+GrownTree Booster::GrowTree(size_t score, const Bag& bag) {
+  std::vector<double> values = grower_.Grow(
+      {gradients_.of(score), gradients_.units(score), bag, DeriveSeed(seed_, trees_.size())});
+  if (values.size() == 1) {
+    values[0] = 0;
+  } else if (problem_.loss.kind() == Loss::kAbsolute) {
+    // The gradient of this loss tells which way to go, but not how far.
+    ParallelFor(values.size(), [&](size_t leaf) {
+      values[leaf] = problem_.loss.MedianResidual(scores_, grower_.RowsOf(static_cast<int>(leaf)));
+    });
+  }
+  for (double& value : values) value *= problem_.settings.learning_rate();
+  return grower_.Finish(values, &scores_[score * problem_.data.rows()]);
+}
+
+void Booster::Export(size_t rounds, double share, fitted::TreeEnsemble& ensemble,
+                     std::span<double> importances) const {
+  const auto scores = static_cast<int>(base_scores_.size());
+  ensemble.mutable_base_scores()->Resize(scores, 0);
+  for (int score = 0; score < scores; ++score) {
+    ensemble.set_base_scores(score, ensemble.base_scores(score) + share * base_scores_[score]);
+  }
+  std::vector<int> feature_of_field = {0};
+  for (const Field& field : problem_.data.schema) {
+    feature_of_field.push_back(feature_of_field.back() + static_cast<int>(field.width()));
+  }
+  for (const fitted::CategoryEncoding& encoding : encodings_) *ensemble.add_encodings() = encoding;
+
+  for (size_t i = 0; i < rounds * scores; ++i) {
+    if (!trees_[i].has_splits()) continue;
+    fitted::Tree& tree = *ensemble.add_trees();
+    const std::vector<double> gains = trees_[i].Export({}, tree);
+    tree.set_score(static_cast<int>(i % scores));
+    for (double& value : *tree.mutable_leaf_values()) value *= share;
+    for (int split = 0; split < gains.size(); ++split) {
+      const int encoding = tree.features(split) - first_encoded_feature_;
+      importances[encoding < 0 ? tree.features(split)
+                               : feature_of_field[encodings_[encoding].field()]] += gains[split];
+    }
+  }
+}
+
+}  // namespace tabserve::trees

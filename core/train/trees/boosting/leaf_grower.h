@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <queue>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+
+#include "tabserve/train/trees/boosting/finder.h"
+#include "tabserve/train/trees/boosting/matrix.h"
+#include "tabserve/train/trees/boosting/shard.h"
+#include "tabserve/train/trees/grown_tree.h"
+
+namespace tabserve::trees {
+
+// Grows one tree after another, each by always splitting the leaf that gains most.
+//
+//   std::vector<double> values = grower.Grow(job);
+//   GrownTree tree = grower.Finish(values, scores);
+//
+// Threads divide the rows of a tall table among them, and the panels of a wide one.
+class LeafGrower {
+ public:
+  struct Job {
+    const Sums* gradients;
+    Units units;
+    Bag bag;
+    uint64_t seed;
+  };
+
+  // Both must outlive the grower.
+  LeafGrower(const spec::GradientBoosting& settings, const BinMatrix& matrix, size_t rows);
+
+  // Returns the Newton step of each leaf.
+  std::vector<double> Grow(const Job& job);
+  // The bag's rows in a leaf, ascending.
+  std::vector<RowIndex> RowsOf(int leaf) const;
+  // Gives the leaves their values, and adds those to the scores of all rows.
+  GrownTree Finish(std::span<const double> values, double* scores);
+
+ private:
+  struct Leaf {
+    GrownTree::Link link;
+    int depth = 0;
+    Sums total = 0;
+    Penalties penalties;
+    // These are kept only while the leaf may yet be split.
+    Buffer<Sums> histogram;
+    Proposal best;
+  };
+
+  void DrawFeatures();
+  void Split(int leaf, double gain);
+  bool IsLeftSmaller(int leaf, const Fork& fork) const;
+  // Runs `prepare` on each shard, and then makes the histogram of the leaf.
+  void Count(int leaf, size_t rows_prepared, absl::FunctionRef<void(Shard&)> prepare);
+  // Takes the histogram of `counted` out of that of `sibling`, if any, and queues their splits.
+  void Search(int counted, int sibling);
+  void Queue(int leaf, const SplitFinder& finder, std::span<Proposal> proposals);
+  size_t RowCount(int leaf) const;
+
+  const spec::GradientBoosting& settings_;
+  const BinMatrix& matrix_;
+  std::vector<Shard> shards_;
+  // The histograms of all shards but the first.
+  std::vector<Buffer<Sums>> partials_;
+  std::vector<Buffer<Sums>> spare_histograms_;
+  std::vector<int> features_;
+  std::vector<uint8_t> is_feature_used_;
+  std::vector<uint8_t> is_column_used_;
+  // One for each panel, for each of two leaves.
+  std::vector<Proposal> proposals_;
+
+  Job job_{};
+  GrownTree tree_;
+  std::vector<Leaf> leaves_;
+  // The gain and the negated position of each leaf that has a split.
+  std::priority_queue<std::pair<double, int>> queue_;
+};
+
+}  // namespace tabserve::trees

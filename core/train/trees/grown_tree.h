@@ -1,0 +1,78 @@
+// A tree as the learners build it, and the way from there to its fitted form.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "tabserve/train/trees/bins.h"
+
+namespace tabserve {
+namespace fitted {
+class Tree;
+}
+
+namespace trees {
+
+// Which splits of a tree to keep.
+struct Cut {
+  int max_depth = std::numeric_limits<int>::max();
+  size_t fewest_rows = 0;
+};
+
+class GrownTree {
+ public:
+  // Where a node hangs. The default is the root.
+  struct Link {
+    int parent = -1;
+    bool is_right = false;
+  };
+
+  // What a split did.
+  struct Outcome {
+    double gain;
+    size_t rows;
+    // What the node would hold as a leaf. Needed only if the tree may be cut there.
+    std::span<const double> values;
+  };
+
+  // Returns the split's position, for the links of its children.
+  int AddSplit(Link link, const Bins& bins, const BinSplit& split, const Outcome& outcome);
+  void AddLeaf(Link link, std::span<const double> values);
+
+  bool has_splits() const { return !splits_.empty(); }
+
+  // Fills an empty tree, and returns the gain of each of its splits.
+  std::vector<double> Export(const Cut& cut, fitted::Tree& tree) const;
+
+ private:
+  struct Split {
+    double threshold;
+    double gain;
+    int feature;
+    int children[2];
+    RowIndex rows;
+    // A category's members end here, and begin where those of the split before end.
+    uint32_t members_end;
+    bool is_category;
+    bool missing_goes_left;
+  };
+
+  void Attach(Link link, int child);
+  // The position of each split among those that are kept, or -1.
+  std::vector<int> KeptPositions(const Cut& cut) const;
+
+  std::vector<Split> splits_;
+  std::vector<Code> members_;
+  std::vector<double> split_values_;
+  std::vector<double> leaf_values_;
+  int leaf_count_ = 0;
+};
+
+// Scales `importances` to add up to 1, unless they are all 0.
+void Normalize(std::span<double> importances);
+
+}  // namespace trees
+}  // namespace tabserve
