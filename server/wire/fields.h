@@ -1,0 +1,139 @@
+// Walking protobuf messages in place, for the decoders in this folder. Protozero throws on a
+// malformed message; CatchMalformed is the boundary.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "protozero/pbf_reader.hpp"
+
+#include "tabserve/server/wire/request.h"
+
+namespace tabserve::server {
+
+using protozero::pbf_reader;
+using WireType = protozero::pbf_wire_type;
+
+// Values of pbf_reader::tag_and_type(). A known field of another wire type is an unknown field.
+constexpr uint32_t Delimited(uint32_t field) {
+  return protozero::tag_and_type(field, WireType::length_delimited);
+}
+constexpr uint32_t Varint(uint32_t field) {
+  return protozero::tag_and_type(field, WireType::varint);
+}
+constexpr uint32_t Fixed64(uint32_t field) {
+  return protozero::tag_and_type(field, WireType::fixed64);
+}
+
+inline pbf_reader ReaderOf(absl::string_view message) { return {message.data(), message.size()}; }
+
+inline absl::string_view TakeBytes(pbf_reader& reader) {
+  const protozero::data_view view = reader.get_view();
+  return {view.data(), view.size()};
+}
+
+template <typename Decode>
+absl::Status CatchMalformed(Decode decode) {
+  try {
+    return decode();
+  } catch (const protozero::exception&) {
+    return absl::InvalidArgumentError("the request is not a valid protobuf message.");
+  }
+}
+
+// Calls `take_text` with each text of the field, whose number is below 16, and `take_other` with a
+// reader that stands at any other field, which it must consume.
+template <typename TakeText, typename TakeOther>
+void WalkTexts(absl::string_view message, uint32_t field, TakeText take_text,
+               TakeOther take_other) {
+  const char* next = message.data();
+  const char* const end = next + message.size();
+  const auto tag = static_cast<char>(Delimited(field));
+  while (next != end) {
+    // Nearly every text has one byte of tag and one of length. The request is padded, so the second
+    // byte can be read before it is known to be the message's.
+    const auto size = static_cast<uint8_t>(next[1]);
+    if (next[0] == tag && size < 0x80 && size + 2 <= end - next) [[likely]] {
+      take_text(absl::string_view(next + 2, size));
+      next += size + 2;
+      continue;
+    }
+    pbf_reader reader(next, end - next);
+    reader.next();
+    if (reader.tag_and_type() == Delimited(field)) {
+      take_text(TakeBytes(reader));
+    } else {
+      take_other(reader);
+    }
+    next = end - reader.length();
+  }
+}
+
+// Calls `take` with each piece of the message that holds the path's field.
+template <typename Take>
+void ForEachHolder(const FieldPath& path, Take take) {
+  if (path.container == 0) return take(path.message);
+  for (pbf_reader reader = ReaderOf(path.message); reader.next();) {
+    if (reader.tag_and_type() == Delimited(path.container)) {
+      take(TakeBytes(reader));
+    } else {
+      reader.skip();
+    }
+  }
+}
+
+template <typename Take>
+void ForEachText(const FieldPath& path, Take take) {
+  ForEachHolder(path, [&](absl::string_view holder) {
+    WalkTexts(holder, path.field, take, [](pbf_reader& reader) { reader.skip(); });
+  });
+}
+
+// Consumes a field of numbers whose wire type is `type` when they are not packed, and returns them
+// as if they were.
+inline absl::string_view TakeRun(pbf_reader& reader, WireType type) {
+  if (reader.wire_type() == WireType::length_delimited) return TakeBytes(reader);
+  const bool matches = reader.wire_type() == type;
+  const protozero::data_view rest = reader.data();
+  reader.skip();
+  return {rest.data(), matches ? rest.size() - reader.length() : 0};
+}
+
+template <typename Take>
+void ForEachRun(const FieldPath& path, WireType type, Take take) {
+  ForEachHolder(path, [&](absl::string_view holder) {
+    for (pbf_reader reader = ReaderOf(holder); reader.next(path.field);) {
+      take(TakeRun(reader, type));
+    }
+  });
+}
+
+// How many numbers a run holds.
+inline size_t CountRun(absl::string_view run, WireType type) {
+  if (type == WireType::varint) {
+    if (!run.empty() && (run.back() & 0x80) != 0) throw protozero::end_of_buffer_exception();
+    return std::ranges::count_if(run, [](char byte) { return (byte & 0x80) == 0; });
+  }
+  const size_t width = type == WireType::fixed64 ? 8 : 4;
+  if (run.size() % width != 0) throw protozero::end_of_buffer_exception();
+  return run.size() / width;
+}
+
+inline size_t CountNumbers(const FieldPath& path, WireType type) {
+  size_t count = 0;
+  ForEachRun(path, type, [&](absl::string_view run) { count += CountRun(run, type); });
+  return count;
+}
+
+template <typename Take>
+void ForEachVarint(const FieldPath& path, Take take) {
+  ForEachRun(path, WireType::varint, [&](absl::string_view run) {
+    const char* const end = run.data() + run.size();
+    for (const char* next = run.data(); next != end;) take(protozero::decode_varint(&next, end));
+  });
+}
+
+}  // namespace tabserve::server
