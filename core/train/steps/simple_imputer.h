@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tabserve/train/steps/missing/simple_imputer.h"
