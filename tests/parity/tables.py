@@ -18,6 +18,8 @@ GAPPY = ["gappy", "gappier"]
 CATEGORIES = ["color", "size", "flag"]
 # A category with rare values, gaps, and in the test rows a value that training lacks.
 CITY = "city"
+# Datetimes in ISO 8601, with gaps.
+WHEN = "when"
 WEIGHT = "weight"
 # `rare` has two classes, with about one positive in eight.
 TARGETS = {
@@ -62,6 +64,8 @@ def _make(seed):
         ],
         "number": 20 + 3 * signal + other + errors[2],
     }
+    times = pd.to_datetime(random.randint(0.9e9, 1.9e9, ROWS), unit="s")
+    table["when"] = _with_gaps(times.strftime("%Y-%m-%dT%H:%M:%S"), 0.04, random)
     return pd.DataFrame(table).round(4)
 
 
@@ -71,6 +75,7 @@ def write():
     test.loc[:3, CITY] = ["Kyoto", np.nan, "Perth", "Zürich"]
     test.loc[[1, 4], "gappy"] = np.nan
     test.loc[[1, 5], "gappier"] = np.nan
+    test.loc[7, WHEN] = np.nan
     test.loc[6, ["a", "b"]] = [4.5, -3.5]
     train.to_csv(FOLDER / "train.csv", index=False)
     test.to_csv(FOLDER / "test.csv", index=False)
