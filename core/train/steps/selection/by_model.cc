@@ -52,7 +52,8 @@ absl::Status NoImportancesError() {
 
 absl::Status PreviewImportances(const spec::Step& estimator, const Schema& input,
                                 PreviewContext& context) {
-  if (estimator.has_k_neighbors()) return NoImportancesError();
+  const bool has_kernel = estimator.has_svc() && estimator.svc().kernel() != spec::Svc::LINEAR;
+  if (has_kernel || estimator.has_k_neighbors()) return NoImportancesError();
   return PreviewEstimator(estimator, input, context);
 }
 
