@@ -16,8 +16,8 @@ namespace {
 template <typename T>
 void MakeRoom(Buffer<T>& cells, size_t needed, size_t expected) {
   if (needed <= cells.capacity()) return;
-  // Memory that is reserved and never touched costs nothing.
-  cells.reserve(std::max(expected + expected / 4, 2 * cells.size()));
+  // Pages that are reserved and never touched cost nothing.
+  cells.reserve(std::max(expected + expected / 8, 2 * cells.size()));
   AdviseFilling(cells.data(), expected * sizeof(T));
 }
 

@@ -31,7 +31,7 @@ std::pair<uint64_t, uint64_t> Ends(absl::string_view text) {
           Load(text.data() + text.size() - covered) & kMasks[covered]};
 }
 
-uint32_t Hash(absl::string_view text, uint64_t head, uint64_t tail) {
+[[gnu::always_inline]] inline uint32_t Hash(absl::string_view text, uint64_t head, uint64_t tail) {
   for (size_t at = 8; at + 8 < text.size(); at += 16) {
     head =
         Mix(head ^ Load(text.data() + at), Load(text.data() + std::min(at + 8, text.size() - 8)));
@@ -39,10 +39,23 @@ uint32_t Hash(absl::string_view text, uint64_t head, uint64_t tail) {
   return Mix(head, tail + text.size()) * 0x9E3779B97F4A7C15 >> 32;
 }
 
+// For texts of one size whose ends are equal.
+bool HaveEqualMiddles(absl::string_view a, absl::string_view b) {
+  uint64_t difference = 0;
+  for (size_t at = 8; at + 8 < a.size(); at += 8)
+    difference |= Load(a.data() + at) ^ Load(b.data() + at);
+  return difference == 0;
+}
+
 bool IsText(absl::string_view text) {
-  uint8_t unusual = 0;
-  for (const char letter : text) unusual |= letter | (letter - 1);
-  return unusual < 0x80 || (text.find('\0') == absl::string_view::npos && IsUtf8(text));
+  // Has a high bit if some byte has one or is zero. Bytes past the end only cost a closer look.
+  uint64_t unusual = 0;
+  for (size_t at = 0; at < text.size(); at += 8) {
+    const uint64_t word = Load(text.data() + at);
+    unusual |= word | (word - 0x0101010101010101);
+  }
+  return (unusual & 0x8080808080808080) == 0 ||
+         (text.find('\0') == absl::string_view::npos && IsUtf8(text));
 }
 
 }  // namespace
@@ -52,14 +65,15 @@ void CodeIndex::Reset(size_t count) { slots_.assign(2 * count + 64, Slot()); }
 void CodeIndex::Reserve(size_t count) {
   if (4 * count < 3 * slots_.size()) return;
   const std::vector<Slot> old = std::exchange(slots_, {});
-  slots_.resize(std::max(2 * old.size(), 2 * count + 64));
+  slots_.resize(2 * count + 64);
   for (const Slot slot : old) {
     if (slot.code != kMissingCode) FindOrAdd(slot.hash, slot.code, [](Code) { return false; });
   }
 }
 
 void CellCoder::Encode(Cells cells, CodedCells& coded) {
-  index_.Reset(cells.size());
+  // A sparse index has few collisions, and the last chunk tells how large that is.
+  index_.Reset(std::min(cells.size(), 4 * coded.values.size() + 64));
   keys_.clear();
   hashes_.clear();
   coded.codes.resize(cells.size());
@@ -72,13 +86,13 @@ void CellCoder::Encode(Cells cells, CodedCells& coded) {
     const Code code = index_.FindOrAdd(hash, next, [&](Code known) {
       const Key& other = keys_[known];
       return other.head == key.head && other.tail == key.tail && other.text.size() == text.size() &&
-             (text.size() <= 16 || other.text == text);
+             HaveEqualMiddles(other.text, text);
     });
     coded.codes[row] = code;
     if (code == next) {
       keys_.push_back(key);
       hashes_.push_back(hash);
-      ++next;
+      index_.Reserve(++next);
     }
   }
   ListValues(coded);
@@ -110,13 +124,32 @@ void CellCoder::ListValues(CodedCells& coded) {
   }
 }
 
+// A lookup in a large dictionary misses the cache three times, each waiting for the last. Done for
+// all values in turn, the misses overlap.
+void DictionaryBuilder::Prefetch(const CodedCells& coded,
+                                 const std::vector<std::string>& dictionary) {
+  for (size_t i = 0; i < coded.values.size(); ++i)
+    translation_[i] = index_.Peek(coded.values[i].hash);
+  for (const Code code : translation_) {
+    const std::string& text = dictionary[std::max(code, 0)];
+    __builtin_prefetch(text.data());
+    __builtin_prefetch(text.data() + text.size());
+  }
+}
+
 void DictionaryBuilder::Append(const CodedCells& coded, Table::Column& column) {
-  constexpr size_t kLookAhead = 8;
   std::vector<std::string>& dictionary = column.dictionary;
-  index_.Reserve(dictionary.size() + coded.values.size());
-  translation_.assign(coded.values.size(), kMissingCode);
+  const size_t most = dictionary.size() + coded.values.size();
+  index_.Reserve(most);
+  if (most > dictionary.capacity()) {
+    // Growing in step with the codes spares the copies, during which the memory is needed twice.
+    const size_t rows = column.codes.size() + coded.codes.size();
+    dictionary.reserve(most * std::clamp<size_t>(column.codes.capacity() / rows + 1, 2, 32));
+  }
+  translation_.resize(coded.values.size());
+  if (dictionary.size() > 2000) Prefetch(coded, dictionary);
   for (size_t i = 0; i < coded.values.size(); ++i) {
-    if (i + kLookAhead < coded.values.size()) index_.Prefetch(coded.values[i + kLookAhead].hash);
+    translation_[i] = kMissingCode;
     const absl::string_view text = coded.values[i].text;
     if (text.empty()) continue;
     const auto next = static_cast<Code>(dictionary.size());

@@ -23,7 +23,8 @@ class CodeIndex {
   // Empties the index, and makes room for `count` codes.
   void Reset(size_t count);
   void Reserve(size_t count);
-  void Prefetch(uint32_t hash) const { __builtin_prefetch(&slots_[Home(hash)]); }
+  // The code in the place where a search for `hash` starts, which may be kMissingCode.
+  Code Peek(uint32_t hash) const { return slots_[Home(hash)].code; }
   size_t bytes() const { return slots_.size() * sizeof(Slot); }
 
   // The code for which `is_match` holds. If there is none, adds `next` and returns that.
@@ -92,7 +93,10 @@ class DictionaryBuilder {
   size_t bytes() const { return text_bytes_ + index_.bytes(); }
 
  private:
+  void Prefetch(const CodedCells& coded, const std::vector<std::string>& dictionary);
+
   CodeIndex index_;
+  // For each of a chunk's values, its code in the column.
   std::vector<Code> translation_;
   size_t text_bytes_ = 0;
 };

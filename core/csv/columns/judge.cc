@@ -119,10 +119,7 @@ std::optional<Convention> Conventions::Implied(ColumnType type) const {
 }
 
 bool IsQuantitative(const Draft& draft, const Survey& survey) {
-  if (draft.stated_type) return true;
-  // Misfits in up to 5% of the rows are faults, unless they are a large part of a sparse column.
-  return !survey.holds_codes() && 20 * survey.misfits <= draft.column.codes.size() &&
-         4 * survey.misfits <= survey.fitting;
+  return draft.stated_type || !(survey.holds_codes() || survey.has_many_misfits());
 }
 
 absl::StatusOr<Form> JudgeForm(const Draft& draft, const Survey& survey,

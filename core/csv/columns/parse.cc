@@ -6,39 +6,47 @@
 namespace tabserve::csv {
 namespace {
 
+// The commonest wrappings, taken off without a call.
+absl::string_view Unwrapped(absl::string_view cell) {
+  if (cell.size() < 2 || cell.front() > '"') return cell;
+  if (cell.front() == '"' && cell.back() == '"') return {cell.data() + 1, cell.size() - 2};
+  return cell.front() == ' ' ? absl::string_view(cell.data() + 1, cell.size() - 1) : cell;
+}
+
 class NumberParser {
  public:
   NumberParser(const Form& form, const Markers& markers, Sightings& sightings)
       : form_(form), markers_(markers), sightings_(sightings) {}
 
   bool Parse(Cells cells, double* values) {
-    size_t row = 0;
-    // One cell with a mark in it tells as much as is asked here, so the rest need no second look.
-    for (; row < cells.size() && !has_seen_mark(); ++row) {
+    const bool may_be_plain = form_.unit.empty();
+    char decimal = QuickMark();
+    for (size_t row = 0; row < cells.size(); ++row) {
       const absl::string_view cell = cells[row];
-      // With the digit 0 for a decimal mark, only integers are read.
-      if (form_.unit.empty() && ReadPlainNumber(cell, '0', values[row])) continue;
+      double value = 0;
+      if (may_be_plain && ReadPlainNumber(Unwrapped(cell), decimal, value)) [[likely]] {
+        values[row] = value;
+        continue;
+      }
       if (!ParseAny(CellText(cell, scratch_), values[row])) return false;
-    }
-    const char decimal = DecimalMark(*form_.convention);
-    for (; row < cells.size(); ++row) {
-      const absl::string_view cell = cells[row];
-      if (form_.unit.empty() && ReadPlainNumber(cell, decimal, values[row])) continue;
-      if (!ParseAny(CellText(cell, scratch_), values[row])) return false;
+      decimal = QuickMark();
     }
     return true;
   }
 
  private:
-  bool has_seen_mark() const {
-    return sightings_.has_ambiguity || sightings_.evidence.proves[*form_.convention];
+  // Until one cell has told what there is to tell about the mark, fractions take the slow way: with
+  // the digit 0 for a mark, only integers are read.
+  char QuickMark() const {
+    const bool has_seen_mark =
+        sightings_.has_ambiguity || sightings_.evidence.proves[*form_.convention];
+    return has_seen_mark ? DecimalMark(*form_.convention) : '0';
   }
 
   [[gnu::noinline]] bool ParseAny(absl::string_view text, double& value) {
     const Convention convention = *form_.convention;
     const bool is_padded = text.data() != scratch_.data();
-    if (form_.unit.empty() && is_padded &&
-        ReadPlainNumber(text, has_seen_mark() ? DecimalMark(convention) : '0', value)) {
+    if (form_.unit.empty() && is_padded && ReadPlainNumber(text, QuickMark(), value)) {
       return true;
     }
     if (markers_.Has(text, ColumnType::kNumber)) {

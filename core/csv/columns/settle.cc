@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/csv/columns/numeral.h"
@@ -64,6 +65,7 @@ void ConvertValues(Draft& draft) {
   }
   column.dictionary = std::vector<std::string>();
   column.numbers.resize(column.codes.size());
+  AdviseFilling(column.numbers.data(), column.numbers.size() * sizeof(double));
   std::ranges::transform(column.codes, column.numbers.begin(),
                          [&](Code code) { return values[code + 1]; });
   column.codes = Buffer<Code>();

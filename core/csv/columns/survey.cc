@@ -45,16 +45,16 @@ bool NoteValue(absl::string_view text, Code code, Survey& survey) {
 }
 
 // How many cells hold each value.
-std::vector<size_t> CountValues(const Table::Column& column) {
-  std::vector<size_t> counts(column.dictionary.size() + 1);
+std::vector<uint32_t> CountValues(const Table::Column& column) {
+  std::vector<uint32_t> counts(column.dictionary.size() + 1);
   for (const Code code : column.codes) ++counts[code + 1];
   counts.erase(counts.begin());
   return counts;
 }
 
-Survey SurveyCounted(const Table::Column& column, const std::vector<size_t>& counts,
+Survey SurveyCounted(const Table::Column& column, const std::vector<uint32_t>& counts,
                      ColumnType type, const Markers& markers) {
-  Survey survey{.type = type};
+  Survey survey{.type = type, .rows = column.codes.size()};
   for (Code code = 0; code < std::ssize(counts); ++code) {
     const std::string& text = column.dictionary[code];
     if (markers.Has(text, type)) continue;
@@ -65,16 +65,18 @@ Survey SurveyCounted(const Table::Column& column, const std::vector<size_t>& cou
     KeepFirst(survey.misfit, code);
     (type == ColumnType::kNumber && IsInfinity(text) ? survey.infinities : survey.misfits) +=
         counts[code];
-    if (2 * survey.misfits > column.codes.size()) break;
+    if (20 * survey.misfits > survey.rows && survey.misfits > survey.fitting) break;
   }
   return survey;
 }
 
-// Numbers and dates have digits. This spares most columns a survey.
+// Numbers and dates have digits. This spares most categories a survey.
 bool MayHoldQuantities(const Table::Column& column) {
-  return std::ranges::any_of(column.dictionary, [](const std::string& text) {
-    return std::ranges::any_of(text, [](char letter) { return letter >= '0' && letter <= '9'; });
-  });
+  return column.dictionary.size() > 1000 ||
+         std::ranges::any_of(column.dictionary, [](const std::string& text) {
+           return std::ranges::any_of(text,
+                                      [](char letter) { return letter >= '0' && letter <= '9'; });
+         });
 }
 
 }  // namespace
@@ -91,7 +93,7 @@ std::optional<Survey> FindBestSurvey(const Table::Column& column, const Markers&
     return std::ranges::all_of(column.dictionary, is_missing) ? std::optional(Survey())
                                                               : std::nullopt;
   }
-  const std::vector<size_t> counts = CountValues(column);
+  const std::vector<uint32_t> counts = CountValues(column);
   for (const ColumnType type : {ColumnType::kNumber, ColumnType::kDatetime}) {
     const Survey survey = SurveyCounted(column, counts, type, markers);
     if (survey.fitting > survey.misfits || !survey.misfit) return survey;

@@ -14,6 +14,7 @@ namespace tabserve::csv {
 // its kind in the file.
 struct Survey {
   ColumnType type = ColumnType::kNumber;
+  size_t rows = 0;
   // Cells that read so in at least one convention, and cells that are neither that nor missing.
   size_t fitting = 0;
   size_t misfits = 0;
@@ -33,10 +34,12 @@ struct Survey {
   bool has_fraction = false;
 
   Evidence evidence() const { return {{proof[0].has_value(), proof[1].has_value()}}; }
+  // Misfits in up to 5% of the rows are faults, unless they are a large part of a sparse column.
+  bool has_many_misfits() const { return 20 * misfits > rows || 4 * misfits > fitting; }
   bool holds_codes() const { return has_leading_zero || (has_long_integer && !has_fraction); }
 };
 
-// `type` is kNumber or kDatetime. Stops early once most of the cells are misfits.
+// `type` is kNumber or kDatetime. Stops early once the column is plainly of another type.
 Survey TakeSurvey(const Table::Column& column, ColumnType type, const Markers& markers);
 
 // The survey as numbers or else as dates, whichever most of the cells are, if either.

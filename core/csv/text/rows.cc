@@ -97,6 +97,10 @@ absl::Status RowCutter::CheckUnfinished(const Rows& rows, Row row, size_t text_s
   if (row.width() > options_.max_columns + kMostEmptyCells) {
     return TooManyColumnsError(row.line, options_.max_columns);
   }
+  if (text_size - (rows.splits.cell_ends[row.before] + 1u) > MostRowBytes(options_)) {
+    return LineError(row.line, "the row is longer than the limit of ", MostRowBytes(options_),
+                     " bytes, which grows with --max-cell-bytes.");
+  }
   return CheckCellSizes(rows, row);
 }
 
@@ -113,15 +117,10 @@ absl::Status RowCutter::CheckForTotals(const Rows& rows, Row row) {
   return TotalsError(row.line, layout_.names[labelled], absl::StrCat("it says ", Quote(label)));
 }
 
-absl::StatusOr<size_t> RowCutter::Cut(absl::string_view text, bool is_last, Rows& rows) {
-  // Whether a CR ends a line depends on the byte after it.
-  if (!is_last) absl::ConsumeSuffix(&text, "\r");
-  Split(text, layout_.delimiter, rows.splits);
+absl::StatusOr<std::pair<RowCutter::Row, RowCutter::Row>> RowCutter::ListRows(Rows& rows) {
   const Splits& splits = rows.splits;
-  rows.text = text.data();
   rows.starts.resize(splits.row_ends.size());
   rows.lines.line_runs.clear();
-
   const size_t columns = layout_.names.size();
   auto quoted_break = splits.quoted_breaks.begin();
   size_t count = 0;
@@ -154,32 +153,43 @@ absl::StatusOr<size_t> RowCutter::Cut(absl::string_view text, bool is_last, Rows
       rows.starts[count++] = row.before;
       kept = row;
     }
+    row.line = row.before == 0 ? resuming_line_.value_or(next_line) : next_line;
     row.before = last;
-    row.line = next_line;
   }
   rows.starts.resize(count);
   row.last = splits.cell_ends.size() - 1;
-  RETURN_IF_ERROR(CheckUnfinished(rows, row, text.size(), is_last));
+  return std::pair(kept, row);
+}
 
-  if (is_last && !options_.keep_last_row && count > 0 && rows_so_far_ + count > 1) {
-    RETURN_IF_ERROR(CheckForTotals(rows, kept));
+absl::Status RowCutter::Cut(absl::string_view text, bool is_last, Rows& rows,
+                            Buffer<char>& carried) {
+  // Whether a CR ends a line depends on the byte after it.
+  const absl::string_view certain = is_last ? text : absl::StripSuffix(text, "\r");
+  Split(certain, layout_.delimiter, rows.splits);
+  rows.text = text.data();
+  ASSIGN_OR_RETURN(const auto ends, ListRows(rows));
+  const auto [last, unfinished] = ends;
+  RETURN_IF_ERROR(CheckUnfinished(rows, unfinished, certain.size(), is_last));
+  if (is_last && !options_.keep_last_row && rows.size() > 0 && rows_so_far_ + rows.size() > 1) {
+    RETURN_IF_ERROR(CheckForTotals(rows, last));
   }
-  if (count > 0 && !(is_last && options_.keep_last_row.value_or(true))) {
+
+  const auto after = [&](size_t entry) {
+    return text.begin() + (rows.splits.cell_ends[entry] + 1u);
+  };
+  carried.clear();
+  line_ = unfinished.line;
+  resuming_line_.reset();
+  if (rows.size() > 0 && !(is_last && options_.keep_last_row.value_or(true))) {
     rows.starts.pop_back();
     if (rows.lines.line_runs.back().row == rows.size()) rows.lines.line_runs.pop_back();
-    row = kept;
+    carried.assign(after(last.before), after(last.last));
+    resuming_line_ = std::exchange(line_, last.line);
   }
+  carried.insert(carried.end(), after(unfinished.before), text.end());
   rows.lines.rows = rows.size();
   rows_so_far_ += rows.size();
-  line_ = row.line;
-  const size_t used = splits.cell_ends[row.before] + 1u;
-  if (text.size() - used > MostRowBytes(options_)) {
-    return LineError(row.line,
-                     "the row, with the empty lines after it, is longer than the limit "
-                     "of ",
-                     MostRowBytes(options_), " bytes, which grows with --max-cell-bytes.");
-  }
-  return used;
+  return absl::OkStatus();
 }
 
 }  // namespace tabserve::csv

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -62,10 +64,10 @@ class RowCutter {
   RowCutter(const Layout& layout, const Options& options)
       : layout_(layout), options_(options), line_(layout.body_line) {}
 
-  // Returns how many bytes it has used: the next text must start with the others. They include the
-  // last row, since only the end of the file shows whether that is the place for totals. `text` is
+  // Sets `carried` to what the next text must start with: an unfinished row, and before it the last
+  // whole one, since only the end of the file shows whether that is the place for totals. `text` is
   // padded as for Split, and the last one ends in a line break.
-  absl::StatusOr<size_t> Cut(absl::string_view text, bool is_last, Rows& rows);
+  absl::Status Cut(absl::string_view text, bool is_last, Rows& rows, Buffer<char>& carried);
 
  private:
   struct Row {
@@ -83,6 +85,8 @@ class RowCutter {
   // The column in which the byte at `offset` lies.
   const std::string& NameAt(const Rows& rows, Row row, size_t offset) const;
 
+  // Lists the whole rows that hold anything. Returns the last of those, and the unfinished row.
+  absl::StatusOr<std::pair<Row, Row>> ListRows(Rows& rows);
   // Whether the row holds anything. For rows that a glance cannot vouch for.
   absl::StatusOr<bool> Examine(const Rows& rows, Row row);
   absl::Status CheckCellSizes(const Rows& rows, Row row) const;
@@ -93,6 +97,8 @@ class RowCutter {
   const Options& options_;
   // Of the next text's first byte.
   size_t line_;
+  // Of the text after the carried whole row, if there is one.
+  std::optional<size_t> resuming_line_;
   size_t rows_so_far_ = 0;
   std::string scratch_;
 };

@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kChunkBytes = 192 << 10;
 constexpr size_t kMostChunkBytes = 4 << 20;
 // Work is done a column at a time, so a wide table gets larger chunks.
-constexpr size_t kChunkBytesPerColumn = 512;
+constexpr size_t kChunkBytesPerColumn = 256;
 // Room before a chunk's text for the rows that the last one left over.
 constexpr size_t kHeadroom = 16 << 10;
 // Past this, the stages that take one chunk at a time set the pace.
@@ -64,7 +64,7 @@ absl::StatusOr<Scanner> Scanner::Open(InputFile& file, const Options& options) {
   scanner.chunk_bytes_ =
       std::clamp(scanner.layout_.names.size() * kChunkBytesPerColumn, kChunkBytes, kMostChunkBytes);
   if (!scanner.has_ended_) {
-    scanner.lanes_ = std::min(tbb::this_task_arena::max_concurrency(), kMostThreads) + 2;
+    scanner.lanes_ = std::min(tbb::this_task_arena::max_concurrency(), kMostThreads) + 1;
   }
   return scanner;
 }
@@ -115,9 +115,7 @@ absl::Status Scanner::Cut(RowCutter& cutter, Chunk& chunk) {
     Pad(chunk.bytes);
   }
   const absl::string_view text(chunk.bytes.data() + chunk.begin, chunk.bytes.size() - chunk.begin);
-  ASSIGN_OR_RETURN(const size_t used, cutter.Cut(text, chunk.is_last, chunk.rows));
-  carried_.clear();
-  Append(carried_, text.data() + used, text.size() - used);
+  RETURN_IF_ERROR(cutter.Cut(text, chunk.is_last, chunk.rows, carried_));
   tried_bytes_ = carried_.size();
   return absl::OkStatus();
 }

@@ -105,15 +105,16 @@ class QuoteTracker {
   size_t after_closing_ = 0;
 };
 
-// Writes eight offsets at a time, whether or not so many bits are left, to spare branches.
+// Writes offsets in batches, whether or not so many bits are left, to spare branches.
 HWY_INLINE void WriteOffsets(uint64_t bits, uint32_t base, uint32_t* out) {
-  for (; bits != 0; out += 8) {
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i) {
-      out[i] = base + std::countr_zero(bits);
+  constexpr int kBatch = 11;
+  do {
+#pragma GCC unroll 11
+    for (int i = 0; i < kBatch; ++i) {
+      *out++ = base + std::countr_zero(bits);
       bits &= bits - 1;
     }
-  }
+  } while (bits != 0);
 }
 
 void SplitBlocks(absl::string_view text, char delimiter, Splits& splits) {
@@ -134,7 +135,7 @@ void SplitBlocks(absl::string_view text, char delimiter, Splits& splits) {
       breaks &= ~quoted;
       separators &= ~quoted;
     }
-    if (cells + 64 > splits.cell_ends.size()) splits.cell_ends.resize(2 * cells + 64);
+    if (cells + 80 > splits.cell_ends.size()) splits.cell_ends.resize(2 * cells + 80);
     if (rows + 64 > splits.row_ends.size()) splits.row_ends.resize(2 * rows + 64);
     WriteOffsets(separators, base, &splits.cell_ends[cells]);
     // The first row's end is written whether or not there is one, since a branch would mispredict.

@@ -42,7 +42,7 @@ class Cursor {
   }
 
   bool TakeWord(absl::string_view word) {
-    if (!absl::StartsWithIgnoreCase(rest_, word)) return false;
+    if ((next() | ' ') != (word[0] | ' ') || !absl::StartsWithIgnoreCase(rest_, word)) return false;
     rest_.remove_prefix(word.size());
     return true;
   }
@@ -64,7 +64,9 @@ class Cursor {
   int TakeName(std::span<const absl::string_view> names) {
     const size_t size = std::ranges::find_if_not(rest_, absl::ascii_isalpha) - rest_.begin();
     for (size_t i = 0; size >= 3 && i < names.size(); ++i) {
-      if (!absl::StartsWithIgnoreCase(names[i], rest_.substr(0, size))) continue;
+      if (names[i][0] != (rest_[0] | ' ') ||
+          !absl::StartsWithIgnoreCase(names[i], rest_.substr(0, size)))
+        continue;
       rest_.remove_prefix(size);
       return static_cast<int>(i) + 1;
     }
@@ -77,7 +79,7 @@ class Cursor {
 
 using Date = std::optional<std::chrono::sys_days>;
 
-Date MakeDate(Digits year, int month, int day) {
+[[gnu::always_inline]] inline Date MakeDate(Digits year, int month, int day) {
   if (year.count == 2) year.value += year.value < 69 ? 2000 : 1900;
   const std::chrono::year_month_day date{std::chrono::year(year.value), std::chrono::month(month),
                                          std::chrono::day(day)};
@@ -209,9 +211,34 @@ std::optional<double> ReadTime(Cursor& cursor) {
   return (seconds - *offset) + fraction;
 }
 
+double SecondsAt(std::chrono::sys_days date) {
+  return static_cast<double>(date.time_since_epoch().count()) * 86400;
+}
+
+// 2024-01-31 and 2024-01-31T23:59:59, which most dates are, at a fraction of a Cursor's cost.
+std::optional<double> ReadCommonForm(absl::string_view text) {
+  const bool has_time = text.size() == 19 && (text[10] == 'T' || text[10] == ' ') &&
+                        text[13] == ':' && text[16] == ':';
+  if ((text.size() != 10 && !has_time) || text[4] != '-' || text[7] != '-') return std::nullopt;
+  bool is_valid = true;
+  const auto two_digits = [&](size_t at, int most) {
+    const auto tens = static_cast<uint8_t>(text[at] - '0');
+    const auto ones = static_cast<uint8_t>(text[at + 1] - '0');
+    is_valid &= (ones <= 9) & (tens * 10 + ones <= most);
+    return tens * 10 + ones;
+  };
+  const Date date = MakeDate({two_digits(0, 99) * 100 + two_digits(2, 99), 4}, two_digits(5, 12),
+                             two_digits(8, 31));
+  const int time =
+      has_time ? two_digits(11, 23) * 3600 + two_digits(14, 59) * 60 + two_digits(17, 59) : 0;
+  if (!date || !is_valid) return std::nullopt;
+  return SecondsAt(*date) + time;
+}
+
 }  // namespace
 
 std::optional<double> ParseDatetime(absl::string_view text, absl::string_view format) {
+  if (const std::optional<double> seconds = ReadCommonForm(text)) return seconds;
   if (text.empty()) return std::nullopt;
   const bool is_trimmed = absl::ascii_isalnum(text.front()) && absl::ascii_isalnum(text.back());
   Cursor cursor(is_trimmed ? text : TrimSpaces(text));
@@ -219,7 +246,7 @@ std::optional<double> ParseDatetime(absl::string_view text, absl::string_view fo
   if (!date) return std::nullopt;
   const std::optional<double> time = cursor.at_end() ? 0.0 : ReadTime(cursor);
   if (!time || !cursor.at_end()) return std::nullopt;
-  return static_cast<double>(date->time_since_epoch().count()) * 86400 + *time;
+  return SecondsAt(*date) + *time;
 }
 
 std::string FormatDatetime(double seconds) {

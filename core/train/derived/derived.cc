@@ -25,16 +25,6 @@ absl::StatusOr<Schema> OutputOf(const google::protobuf::Message& fitted, Schema 
   return output;
 }
 
-// Before any fitting, a category may have no list of values yet.
-Schema WithValues(Schema fields) {
-  for (Field& field : fields) {
-    if (field.kind == FieldKind::kCategory && field.values == nullptr) {
-      field.values = ShareValues(std::vector<std::string>());
-    }
-  }
-  return fields;
-}
-
 absl::StatusOr<fitted::Derive> Resolve(const spec::Derive& settings, Schema fields,
                                        std::vector<std::string>& doubts) {
   fitted::Derive step;
@@ -114,10 +104,9 @@ bool IsAllMissing(const Dataset& data, size_t field) {
 
 absl::StatusOr<Schema> PreviewDerive(const spec::Derive& settings, const Schema& input,
                                      PreviewContext&) {
-  const Schema fields = WithValues(input);
   std::vector<std::string> doubts;
-  ASSIGN_OR_RETURN(const fitted::Derive step, Resolve(settings, fields, doubts));
-  return OutputOf(step, fields);
+  ASSIGN_OR_RETURN(const fitted::Derive step, Resolve(settings, input, doubts));
+  return OutputOf(step, input);
 }
 
 absl::StatusOr<StepFit> FitDerive(const spec::Derive& settings, const Dataset& data,
@@ -132,8 +121,10 @@ absl::StatusOr<Schema> PreviewRegexExtract(const spec::RegexExtract& settings, c
                                            PreviewContext&) {
   ASSIGN_OR_RETURN(const fitted::RegexExtract step, Resolve(settings, input));
   ASSIGN_OR_RETURN(Schema output, OutputOf(step, input));
-  if (!step.as_number()) output.back().kind = FieldKind::kCategory;
-  return WithValues(std::move(output));
+  if (step.as_number()) return output;
+  output.back().kind = FieldKind::kCategory;
+  output.back().values = ShareValues(std::vector<std::string>());
+  return output;
 }
 
 absl::StatusOr<StepFit> FitRegexExtract(const spec::RegexExtract& settings, const Dataset& data,
