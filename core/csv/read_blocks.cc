@@ -7,6 +7,7 @@
 #include "tabserve/csv/errors.h"
 #include "tabserve/csv/reader.h"
 #include "tabserve/csv/reading.h"
+#include "tabserve/csv/request_log.h"
 
 namespace tabserve::csv {
 namespace {
@@ -145,6 +146,7 @@ absl::Status ReadBlocks(
     absl::FunctionRef<absl::StatusOr<std::vector<WantedColumn>>(std::span<const std::string>)>
         choose,
     absl::FunctionRef<absl::Status(const Table&)> take) {
+  if (IsRequestLog(path)) return ReadRequestLog(path, choose, take);
   return WithScanner(path, options, {}, [&](InputFile&, Scanner& scanner) -> absl::Status {
     const auto names = std::span(scanner.layout().names).subspan(scanner.layout().index_columns);
     ASSIGN_OR_RETURN(std::vector<WantedColumn> wanted, choose(names));
