@@ -83,7 +83,7 @@ void ExpectOptimal(const ModelFit& fit, const Problem& problem, Optimum optimum)
 }
 
 // Narrow, wider than long, and with more categories than are ever factored.
-const ProblemShape kShapes[] = {{.rows = 450, .numbers = 5, .indicator_groups = 3},
+const ProblemShape kShapes[] = {{.rows = 450, .numbers = 5, .indicator_groups = 11},
                                 {.rows = 60, .numbers = 150},
                                 {.rows = 300, .numbers = 2, .indicator_groups = 2, .values = 700}};
 

@@ -220,7 +220,10 @@ Vector Design::Gram(Prefix prefix, size_t score, WeightFunction weights) const {
     for (size_t row = 0; row < tile.rows; ++row) {
       double* out = weighted + row * width;
       std::fill_n(out + width - 4, 4, 0);
-      for (size_t i = 0; i < dense_; ++i) out[i] = weight[row] * tile.numbers[i * kTileRows + row];
+      // The spare feature's column collects each indicator's total weight: its diagonal cell.
+      const double own = out[dense_] = weight[row];
+#pragma GCC unroll 4
+      for (size_t i = 0; i < dense_; ++i) out[i] = own * tile.numbers[i * kTileRows + row];
     }
     // Bands of the matrix stop at the diagonal, which saves nearly half of the work.
     ParallelChunks(dense_, width > 200 ? 80 : 20, [&](size_t begin, size_t end) {
@@ -242,6 +245,7 @@ Vector Design::Gram(Prefix prefix, size_t score, WeightFunction weights) const {
   Vector gram(size * size);
   const size_t entries = dense_ + prefix.groups;
   SumOverTiles(entries * entries / 2, width, gram, add);
+  for (size_t i = width; i < size; ++i) gram[i * size + i] = gram[i * size + dense_];
   for (size_t i = 0; i < size; ++i) gram[dense_ * size + i] = gram[i * size + dense_] = 0;
   return gram;
 }

@@ -1,5 +1,8 @@
 #include "tabserve/train/linear/solver/kernels.h"
 
+#include <span>
+#include <type_traits>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tabserve/train/linear/solver/kernels.cc"
 #include "hwy/foreach_target.h"
@@ -26,56 +29,102 @@ double DotVectors(const double* a, const double* b, size_t size) {
   return sum;
 }
 
-// These two handle as many whole vectors of each row as there are from `begin` on, and return
-// where they stopped. A row's groups are taken together: a group that is nearly always the same
-// category would otherwise wait for its own last store.
-template <class D>
-size_t Gather(D d, const Indicators at, const double* table, size_t width, double* out,
-              size_t begin) {
-  const size_t end = width - (width - begin) % hn::Lanes(d);
-  if (begin == end) return end;
-  for (size_t row = 0; row < at.rows; ++row, out += width) {
-    const uint32_t* features = at.features + row * at.stride;
-    for (size_t i = begin; i < end; i += hn::Lanes(d)) {
-      auto sum = hn::LoadU(d, out + i);
-      HWY_UNROLL(4)
-      for (size_t group = 0; group < at.groups; ++group) {
-        sum = hn::Add(sum, hn::LoadU(d, table + i + features[group] * width));
-      }
-      hn::StoreU(sum, d, out + i);
-    }
+// Calls `visit` with up to kMost groups at a time, and with their number as a constant. Unrolled
+// over a row's groups, the loops below are twice as quick; and a group that is nearly always the
+// same category does not wait for its own last store.
+template <size_t kMost = 8, typename Visitor>
+void ForEachBatch(Indicators at, Visitor visit) {
+  for (; at.groups >= kMost; at.groups -= kMost, at.features += kMost) {
+    visit(at, std::integral_constant<size_t, kMost>());
   }
-  return end;
+  if constexpr (kMost > 1) ForEachBatch<kMost - 1>(at, visit);
 }
 
-template <class D>
-size_t Scatter(D d, const Indicators at, const double* in, size_t width, double* table,
-               size_t table_stride, size_t begin) {
-  const size_t end = width - (width - begin) % hn::Lanes(d);
-  if (begin == end) return end;
-  for (size_t row = 0; row < at.rows; ++row, in += width) {
-    const uint32_t* features = at.features + row * at.stride;
-    for (size_t i = begin; i < end; i += hn::Lanes(d)) {
-      const auto values = hn::LoadU(d, in + i);
-      HWY_UNROLL(4)
-      for (size_t group = 0; group < at.groups; ++group) {
-        double* cells = table + i + features[group] * table_stride;
-        hn::StoreU(hn::Add(hn::LoadU(d, cells), values), d, cells);
+template <size_t kGroups, class D>
+HWY_INLINE void GatherVector(D d, const uint32_t* features, const double* table, size_t stride,
+                             double* out) {
+  auto sum = hn::LoadU(d, out);
+  HWY_UNROLL(8)
+  for (size_t group = 0; group < kGroups; ++group) {
+    sum = hn::Add(sum, hn::LoadU(d, table + features[group] * stride));
+  }
+  hn::StoreU(sum, d, out);
+}
+
+template <size_t kGroups, class D>
+HWY_INLINE void ScatterVector(D d, const uint32_t* features, const double* in, double* table,
+                              size_t stride) {
+  const auto values = hn::LoadU(d, in);
+  HWY_UNROLL(8)
+  for (size_t group = 0; group < kGroups; ++group) {
+    double* cells = table + features[group] * stride;
+    hn::StoreU(hn::Add(hn::LoadU(d, cells), values), d, cells);
+  }
+}
+
+using Wide = hn::CappedTag<double, 4>;
+using Single = hn::CappedTag<double, 1>;
+
+void GatherRows(const Indicators& indicators, const double* table, size_t width, double* out) {
+  ForEachBatch(indicators, [=](const Indicators at, auto groups) HWY_ATTR {
+    for (size_t row = 0; row < at.rows; ++row) {
+      const uint32_t* features = at.features + row * at.stride;
+      if (width == 1) {
+        GatherVector<groups.value>(Single(), features, table, 1, out + row);
+        continue;
+      }
+      size_t i = 0;
+      for (; i + hn::Lanes(Wide()) <= width; i += hn::Lanes(Wide())) {
+        GatherVector<groups.value>(Wide(), features, table + i, width, out + row * width + i);
+      }
+      for (; i < width; ++i) {
+        GatherVector<groups.value>(Single(), features, table + i, width, out + row * width + i);
       }
     }
-  }
-  return end;
+  });
 }
 
-void GatherRows(const Indicators& at, const double* table, size_t width, double* out) {
-  const size_t tail = Gather(hn::CappedTag<double, 4>(), at, table, width, out, 0);
-  Gather(hn::CappedTag<double, 1>(), at, table, width, out, tail);
+void ScatterRows(const Indicators& indicators, const double* in, size_t width, double* table,
+                 size_t stride) {
+  ForEachBatch(indicators, [=](const Indicators at, auto groups) HWY_ATTR {
+    for (size_t row = 0; row < at.rows; ++row) {
+      const uint32_t* features = at.features + row * at.stride;
+      if (stride == 1) {
+        ScatterVector<groups.value>(Single(), features, in + row, table, 1);
+        continue;
+      }
+      size_t i = 0;
+      for (; i + hn::Lanes(Wide()) <= width; i += hn::Lanes(Wide())) {
+        ScatterVector<groups.value>(Wide(), features, in + row * width + i, table + i, stride);
+      }
+      for (; i < width; ++i) {
+        ScatterVector<groups.value>(Single(), features, in + row * width + i, table + i, stride);
+      }
+    }
+  });
 }
 
-void ScatterRows(const Indicators& at, const double* in, size_t width, double* table,
-                 size_t table_stride) {
-  const size_t tail = Scatter(hn::CappedTag<double, 4>(), at, in, width, table, table_stride, 0);
-  Scatter(hn::CappedTag<double, 1>(), at, in, width, table, table_stride, tail);
+void ScatterPairs(const Indicators& indicators, const double* weights, double* table,
+                  size_t stride) {
+  ForEachBatch(indicators, [=](const Indicators at, auto groups) HWY_ATTR {
+    const size_t earlier = indicators.groups - at.groups;
+    for (size_t row = 0; row < at.rows; ++row) {
+      const uint32_t* features = at.features + row * at.stride;
+      const double weight = weights[row];
+      double* cells[groups.value];
+      HWY_UNROLL(8)
+      for (size_t group = 0; group < groups.value; ++group) cells[group] = table + features[group] * stride;
+      for (const uint32_t other : std::span<const uint32_t>(features - earlier, earlier)) {
+        HWY_UNROLL(8)
+        for (size_t group = 0; group < groups.value; ++group) cells[group][other] += weight;
+      }
+      HWY_UNROLL(8)
+      for (size_t other = 0; other < groups.value; ++other) {
+        HWY_UNROLL(8)
+        for (size_t group = other + 1; group < groups.value; ++group) cells[group][features[other]] += weight;
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -88,32 +137,24 @@ namespace tabserve::linear {
 HWY_EXPORT(DotVectors);
 HWY_EXPORT(GatherRows);
 HWY_EXPORT(ScatterRows);
+HWY_EXPORT(ScatterPairs);
 
 double Dot(const double* a, const double* b, size_t size) {
   return HWY_DYNAMIC_DISPATCH(DotVectors)(a, b, size);
 }
 
 void AddGathered(const Indicators& indicators, const double* table, size_t width, double* out) {
-  if (indicators.groups > 0) HWY_DYNAMIC_DISPATCH(GatherRows)(indicators, table, width, out);
+  HWY_DYNAMIC_DISPATCH(GatherRows)(indicators, table, width, out);
 }
 
 void AddScattered(const Indicators& indicators, const double* in, size_t width, double* table,
                   size_t table_stride) {
-  if (indicators.groups == 0) return;
   HWY_DYNAMIC_DISPATCH(ScatterRows)(indicators, in, width, table, table_stride);
 }
 
 void AddPairs(const Indicators& indicators, const double* weights, double* table,
               size_t table_stride) {
-  for (size_t row = 0; row < indicators.rows; ++row) {
-    const uint32_t* features = indicators.features + row * indicators.stride;
-    const double weight = weights[row];
-    for (size_t group = 0; group < indicators.groups; ++group) {
-      double* cells = table + features[group] * table_stride;
-      HWY_UNROLL(4)
-      for (size_t other = 0; other <= group; ++other) cells[features[other]] += weight;
-    }
-  }
+  HWY_DYNAMIC_DISPATCH(ScatterPairs)(indicators, weights, table, table_stride);
 }
 
 }  // namespace tabserve::linear

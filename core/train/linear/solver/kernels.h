@@ -24,7 +24,7 @@ void AddGathered(const Indicators& indicators, const double* table, size_t width
 void AddScattered(const Indicators& indicators, const double* in, size_t width, double* table,
                   size_t table_stride);
 
-// Adds each row's weight to the cell of `table` for each pair of its indicators, the later group's
+// Adds each row's weight to the cell of `table` for each two of its indicators, the later group's
 // choosing the table's row.
 void AddPairs(const Indicators& indicators, const double* weights, double* table,
               size_t table_stride);

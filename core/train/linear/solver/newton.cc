@@ -11,7 +11,8 @@ namespace {
 
 // The relative error of a sum over all rows.
 constexpr double kNoise = 1e-13;
-constexpr int kOutdated = 2;
+// The age at which factors no longer tell how far the minimum is.
+constexpr int kOutdated = 3;
 
 double Dot(const Vector& a, const Vector& b) { return linear::Dot(a.data(), b.data(), a.size()); }
 
@@ -56,6 +57,8 @@ Solution NewtonSolver::Minimize(Strength strength, Stopping stopping) {
     Vector start = design_.has_intercept() ? loss_.Baseline() : Vector();
     start.resize(design_.features() * loss_.scores());
     MoveTo(start);
+  } else if (factor_age_ < kOutdated) {
+    preconditioner_.KeepGrams();
   }
   strength_ = strength;
   damping_ = strength.l2 > 0 ? Vector() : Damping(design_);
@@ -137,10 +140,11 @@ bool NewtonSolver::ShouldFactor() const {
 }
 
 double NewtonSolver::FindStep(double tolerance, Vector& step) {
-  // The last step's factors are good enough to tell that this one will be the end.
+  // Recent factors are good enough for a very short step, and to tell that it will be the last.
   if (preconditioner_.is_complete() && factor_age_ < kOutdated) {
     const double decrease = Precondition(descent_, step);
-    if (decrease <= tolerance * tolerance) return decrease;
+    const bool is_short = factor_age_ == 1 && damping_.empty() && decrease < 1e-7;
+    if (is_short || decrease <= tolerance * tolerance) return decrease;
   }
   if (ShouldFactor()) {
     Factor();

@@ -51,8 +51,8 @@ Preconditioner::Preconditioner(const Design& design, const Loss& loss)
   const double dense = design.dense_features();
   const double groups = prefix_.groups;
   const double size = prefix_.features;
-  const double sweep = rows * (8 + dense / 2 + 3 * design.groups()) + 4 * design.features();
-  const double gram = rows * (dense * (2 + dense / 14 + groups / 3) + groups * groups);
+  const double sweep = rows * (8 + dense / 2 + 2 * design.groups()) + 4 * design.features();
+  const double gram = rows * (dense * (2 + dense / 14 + groups / 3) + groups * groups / 2);
   factor_cost_ = (gram + size * size * (2 + size / 16)) * blocks() / (sweep * loss.scores());
 }
 
@@ -62,7 +62,7 @@ bool Preconditioner::is_complete() const {
 
 void Preconditioner::LossHasMoved() {
   if (loss_.kind() == Loss::Kind::kSquared) return;
-  grams_.clear();
+  are_grams_current_ = false;
   loss_diagonal_.clear();
 }
 
@@ -78,6 +78,8 @@ void Preconditioner::UpdateDiagonal(const Vector& extra) {
 }
 
 void Preconditioner::Factor(const Vector& extra) {
+  if (!are_grams_current_) grams_.clear();
+  are_grams_current_ = true;
   grams_.resize(blocks());
   factors_.assign(blocks(), {});
   ParallelFor(blocks(), [&](size_t score) {

@@ -23,6 +23,8 @@ class Preconditioner {
 
   // To be called when the loss has been differentiated at another point.
   void LossHasMoved();
+  // Declares that the last Gram matrices are as good as new ones.
+  void KeepGrams() { are_grams_current_ = true; }
   // Each takes the loss's present curvature, with `extra` added to the diagonal. The first renews
   // only what is not factored.
   void UpdateDiagonal(const Vector& extra);
@@ -39,8 +41,9 @@ class Preconditioner {
   const Loss& loss_;
   Design::Prefix prefix_;
   double factor_cost_;
-  // The loss's own share of the Hessian, kept while it is current so that penalties can share it.
+  // The loss's own share of the Hessian, kept so that penalties can share it.
   std::vector<Vector> grams_;
+  bool are_grams_current_ = false;
   Vector loss_diagonal_;
   std::vector<Vector> factors_;
   Vector inverse_diagonal_;
