@@ -118,6 +118,13 @@ TEST(Smote, BlendsNumbersWithANeighborAndCopiesCategoriesFromTheNearer) {
   }
 }
 
+TEST(Smote, DoesNotBlendAnEncodedCategory) {
+  Problem problem = OnALine({Range(0, 30), Range(30, 8)});
+  problem.data.schema[0].encodes_category = true;
+  const Dataset data = Resampled<spec::Smote>("", problem);
+  for (const double cell : data.cells<double>(0)) EXPECT_EQ(cell, std::round(cell));
+}
+
 TEST(Smote, NamesTheClassThatIsTooSmallAndTheLargestKThatWorks) {
   EXPECT_TRUE(FailsWith(FitStepOn(spec::Smote(), OnALine({Range(0, 10), Range(20, 3)})),
                         "k_neighbors is 5", "class '1' has only 3 rows", "at most 2"));

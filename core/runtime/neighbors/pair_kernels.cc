@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <numbers>
 #include <type_traits>
@@ -112,6 +113,24 @@ void Compare(const Probes<T>& probes, const Panels<T>& panels, PairRange range, 
   }
 }
 
+size_t ListNotAbove(std::span<const float> values, float limit, uint16_t* positions) {
+  const hn::CappedTag<float, 8> d;
+  size_t count = 0;
+  for (size_t panel = 0; panel < values.size(); panel += kPanelPoints) {
+    uint32_t above = 0;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kPanelPoints; i += hn::Lanes(d)) {
+      uint8_t bits[8];
+      hn::StoreMaskBits(d, hn::Gt(hn::LoadU(d, &values[panel + i]), hn::Set(d, limit)), bits);
+      above |= uint32_t{bits[0]} << i;
+    }
+    for (uint32_t rest = ~above; rest != 0; rest &= rest - 1) {
+      positions[count++] = panel + std::countr_zero(rest);
+    }
+  }
+  return count;
+}
+
 // The series of 2^r, for |r| <= 1/2: good to 1e-14 in doubles, and to rounding in floats.
 template <typename T>
 constexpr auto kPowerSeries = [] {
@@ -197,6 +216,7 @@ namespace tabserve {
 
 HWY_EXPORT(CompareDoubles);
 HWY_EXPORT(CompareFloats);
+HWY_EXPORT(ListNotAbove);
 HWY_EXPORT(ApplyToDoubles);
 HWY_EXPORT(ApplyToFloats);
 
@@ -208,6 +228,10 @@ void ComparePairs(const Probes<double>& probes, const Panels<double>& panels, Pa
 void ComparePairs(const Probes<float>& probes, const Panels<float>& panels, PairRange range,
                   float* out) {
   HWY_DYNAMIC_DISPATCH(CompareFloats)(probes, panels, range, out);
+}
+
+size_t FindNotAbove(std::span<const float> values, float limit, uint16_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(ListNotAbove)(values, limit, positions);
 }
 
 void KernelFunction::Apply(std::span<double> values) const {

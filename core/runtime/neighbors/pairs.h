@@ -70,6 +70,10 @@ void ComparePairs(const Probes<double>& probes, const Panels<double>& panels, Pa
 void ComparePairs(const Probes<float>& probes, const Panels<float>& panels, PairRange range,
                   float* out);
 
+// Writes the position of each of whole panels' worth of values that is not above `limit`, and
+// returns how many there are.
+size_t FindNotAbove(std::span<const float> values, float limit, uint16_t* positions);
+
 // A support vector machine's kernel, as a function of the comparison.
 struct KernelFunction {
   enum Kind : uint8_t { kLinear, kPolynomial, kRbf };

@@ -62,17 +62,16 @@ absl::StatusOr<Points> Points::FromMessage(const fitted::TrainingRows& rows, con
   const size_t dimensions = fields.size() - groups;
   RETURN_IF_ERROR(CheckCount("numbers", rows.numbers_size(), count * dimensions));
   RETURN_IF_ERROR(CheckCount("indicators", rows.indicators_size(), count * groups));
-  Points points(count, dimensions, groups);
-  std::ranges::copy(rows.numbers(), points.numbers_.begin());
-  std::ranges::transform(rows.indicators(), points.codes_.begin(),
-                         [](Code code) { return std::max(code, kNoIndicator); });
-  return points;
-}
-
-void Points::ToMessage(fitted::TrainingRows& rows) const {
-  rows.set_count(size_);
-  rows.mutable_numbers()->Assign(numbers_.begin(), numbers_.end());
-  rows.mutable_indicators()->Assign(codes_.begin(), codes_.end());
+  std::vector<const void*> columns;
+  size_t numbers = 0;
+  for (const Field& field : fields) {
+    if (field.kind == FieldKind::kNumber) {
+      columns.push_back(rows.numbers().data() + numbers++ * count);
+    } else {
+      columns.push_back(rows.indicators().data() + (columns.size() - numbers) * count);
+    }
+  }
+  return FromColumns(KindsOf(fields), count, [&](size_t field) { return columns[field]; });
 }
 
 Points Points::Take(std::span<const uint32_t> rows) const {

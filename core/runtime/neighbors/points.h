@@ -32,7 +32,6 @@ class Points {
   static Points FromBlock(std::span<const FieldKind> kinds, const Block& block);
   // Fails unless there are rows, and they have these fields, which are numbers or indicators.
   static absl::StatusOr<Points> FromMessage(const fitted::TrainingRows& rows, const Schema& fields);
-  void ToMessage(fitted::TrainingRows& rows) const;
 
   size_t size() const { return size_; }
   size_t dimensions() const { return dimensions_; }

@@ -8,7 +8,7 @@
 #include "tabserve/base/text.h"
 #include "tabserve/train/neighbors/points.h"
 #include "tabserve/train/parallel.h"
-#include "tabserve/train/steps/simple_imputer.h"
+#include "tabserve/train/steps/missing/simple_imputer.h"
 #include "tabserve/train/steps/statistics.h"
 #include "tabserve/v1/fitted/neighbors.pb.h"
 
@@ -27,9 +27,10 @@ absl::StatusOr<ModelFit> FitOne(const spec::KNeighbors& settings, const Dataset&
                       Counted(data.rows(), "row"), " to fit on. Lower n_neighbors.");
   }
   fitted::NeighborsModel model;
-  PointsOf(data).ToMessage(*model.mutable_rows());
+  RETURN_IF_ERROR(StoreRows(data, *model.mutable_rows()));
   SetNeighborhood(settings.n_neighbors(), settings.weights(), *model.mutable_neighborhood());
-  model.mutable_targets()->Assign(data.facts->target.begin(), data.facts->target.end());
+  model.mutable_targets()->Reserve(data.rows());
+  std::ranges::copy(data.facts->target, model.mutable_targets()->AddNAlreadyReserved(data.rows()));
   model.set_class_count(task.class_count());
   model.set_is_manhattan(settings.metric() == spec::KNeighbors::MANHATTAN ||
                          (settings.metric() == spec::KNeighbors::MINKOWSKI && settings.p() == 1));
@@ -61,7 +62,7 @@ absl::StatusOr<StepFit> FitKnnImputer(const spec::KnnImputer& settings, const Da
       context.Note(Quote(field.name) + " is empty in every training row, so it is unused.");
     }
   }
-  PointsOf(data).ToMessage(*imputer.mutable_rows());
+  RETURN_IF_ERROR(StoreRows(data, *imputer.mutable_rows()));
   SetNeighborhood(std::min<size_t>(settings.n_neighbors(), data.rows()), settings.weights(),
                   *imputer.mutable_neighborhood());
   return StepFit{{Share(std::move(imputer))}};

@@ -6,9 +6,9 @@
 namespace tabserve {
 
 // A category field counts as the group of indicators that would encode it.
-inline Points PointsOf(const Dataset& data) {
-  return Points::FromColumns(KindsOf(data.schema), data.rows(),
-                             [&](size_t field) { return data.columns[field].get(); });
-}
+Points PointsOf(const Dataset& data);
+
+// For a dataset of numbers and indicators. Fails if an artifact could not hold it.
+absl::Status StoreRows(const Dataset& data, fitted::TrainingRows& rows);
 
 }  // namespace tabserve

@@ -7,8 +7,6 @@
 #include <limits>
 #include <numeric>
 
-#include "tabserve/runtime/neighbors/search/leaf.h"
-
 namespace tabserve {
 namespace {
 
@@ -38,20 +36,21 @@ KdTree::KdTree(const Points& points, Metric metric, size_t features)
       features_(features),
       dimensions_(points.dimensions()),
       groups_(points.groups()),
-      boxes_(2 * LeavesFor(points.size()) * 2 * dimensions_),
+      boxes_(2 * LeavesFor(points.size()) * dimensions_),
       rows_(LeavesFor(points.size()) * kLeafPoints, Neighbor::kNone),
       numbers_(rows_.size() * dimensions_),
       codes_(rows_.size() * groups_) {
   std::iota(rows_.begin(), rows_.begin() + points.size(), 0);
   std::vector<Neighbor> keys(points.size());
-  Build(points, 0, points.size(), keys);
+  std::vector<BoxSides> root(dimensions_);
+  Build(points, {rows_.data(), points.size()}, {root.data(), 0}, keys);
 }
 
-void KdTree::Build(const Points& points, size_t begin, size_t end, std::span<Neighbor> keys) {
+void KdTree::Build(const Points& points, std::span<uint32_t> rows, BoxPlace box,
+                   std::span<Neighbor> keys) {
   const size_t node = nodes_.size();
-  nodes_.push_back({.first_point = static_cast<uint32_t>(begin)});
-  const std::span<uint32_t> rows(&rows_[begin], end - begin);
-  if (rows.size() <= kLeafPoints) return FillLeaf(points, node, end);
+  nodes_.push_back({.first_point = static_cast<uint32_t>(rows.data() - rows_.data())});
+  if (rows.size() <= kLeafPoints) return FillLeaf(points, rows, box);
 
   const size_t left_size = LeavesFor(rows.size()) / 2 * kLeafPoints;
   if (dimensions_ > 0) {
@@ -63,38 +62,37 @@ void KdTree::Build(const Points& points, size_t begin, size_t end, std::span<Nei
     std::nth_element(keys.begin(), keys.begin() + left_size, keys.begin() + rows.size());
     for (size_t i = 0; i < rows.size(); ++i) rows[i] = keys[i].row;
   }
-  const size_t left = node + 1;
-  Build(points, begin, begin + left_size, keys);
+  BoxSides* children = boxes_.data() + node * dimensions_;
+  Build(points, rows.first(left_size), {children, 0}, keys);
   const size_t right = nodes_[node].right = nodes_.size();
-  Build(points, begin + left_size, end, keys);
+  Build(points, rows.subspan(left_size), {children, 1}, keys);
 
-  nodes_[node].least_row = std::min(nodes_[left].least_row, nodes_[right].least_row);
-  for (size_t i = 0; i < 2 * dimensions_; i += 2) {
-    BoxOf(node)[i] = std::min(BoxOf(left)[i], BoxOf(right)[i]);
-    BoxOf(node)[i + 1] = std::max(BoxOf(left)[i + 1], BoxOf(right)[i + 1]);
+  nodes_[node].least_row = std::min(nodes_[node + 1].least_row, nodes_[right].least_row);
+  for (size_t i = 0; i < dimensions_; ++i) {
+    box.sides[i].least[box.sibling] = std::ranges::min(children[i].least);
+    box.sides[i].greatest[box.sibling] = std::ranges::max(children[i].greatest);
   }
 }
 
-void KdTree::FillLeaf(const Points& points, size_t node, size_t end) {
-  const size_t begin = nodes_[node].first_point;
-  nodes_[node].least_row = *std::min_element(&rows_[begin], rows_.data() + end);
+void KdTree::FillLeaf(const Points& points, std::span<const uint32_t> rows, BoxPlace box) {
+  const size_t first = nodes_.back().first_point;
+  nodes_.back().least_row = std::ranges::min(rows);
   for (size_t i = 0; i < dimensions_; ++i) {
     double least = kInfinity;
     double greatest = -kInfinity;
-    for (size_t point = begin; point < end; ++point) {
-      const double number = points[rows_[point]].numbers[i];
-      numbers_[begin * dimensions_ + i * kLeafPoints + point - begin] = number;
+    double* out = &numbers_[first * dimensions_ + i * kLeafPoints];
+    for (const uint32_t row : rows) {
+      const double number = *out++ = points[row].numbers[i];
       // A gap is at no distance from anything.
       least = std::min(least, IsMissing(number) ? -kInfinity : number);
       greatest = std::max(greatest, IsMissing(number) ? kInfinity : number);
     }
-    BoxOf(node)[2 * i] = least;
-    BoxOf(node)[2 * i + 1] = greatest;
+    box.sides[i].least[box.sibling] = least;
+    box.sides[i].greatest[box.sibling] = greatest;
   }
   for (size_t i = 0; i < groups_; ++i) {
-    for (size_t point = begin; point < end; ++point) {
-      codes_[begin * groups_ + i * kLeafPoints + point - begin] = points[rows_[point]].codes[i];
-    }
+    Code* out = &codes_[first * groups_ + i * kLeafPoints];
+    for (const uint32_t row : rows) *out++ = points[row].codes[i];
   }
 }
 
@@ -116,29 +114,21 @@ class KdTree::Search {
     const size_t right = tree_.nodes_[node].right;
     if (right == 0) return VisitLeaf(tree_.nodes_[node].first_point);
     const std::array<size_t, 2> children = {node + 1, right};
-    const std::array<Neighbor, 2> bounds = {Bound(node + 1), Bound(right)};
+    std::array<double, 2> distances;
+    MeasureBoxes(tree_.boxes_.data() + node * tree_.dimensions_, query_.numbers, tree_.metric_,
+                 distances.data());
+    const std::array<Neighbor, 2> bounds = {Bound(node + 1, distances[0]),
+                                            Bound(right, distances[1])};
     const size_t nearer = bounds[1] < bounds[0] ? 1 : 0;
     if (bounds[nearer] < furthest_) Visit(children[nearer]);
     if (bounds[1 - nearer] < furthest_) Visit(children[1 - nearer]);
   }
 
  private:
-  // No point in the box comes before this. The terms are added as MeasureLeaf adds them, so that
-  // rounding cannot make it untrue.
-  Neighbor Bound(size_t node) const {
-    const double* box = tree_.BoxOf(node);
-    const bool is_manhattan = tree_.metric_ == Metric::kManhattan;
-    double sum = 0;
-    for (const double number : query_.numbers) {
-      // A gap in the query fails both comparisons, and is left out.
-      const double below = box[0] - number;
-      const double above = number - box[1];
-      const double offset = std::max(std::max(0.0, below), above);
-      sum += is_manhattan ? offset : offset * offset;
-      box += 2;
-    }
-    if (shared_ > 0) sum = sum / shared_ * tree_.features_;
-    return {sum, tree_.nodes_[node].least_row};
+  // No point in the node, whose box is this far away, comes before this.
+  Neighbor Bound(size_t node, double distance) const {
+    if (shared_ > 0) distance = distance / shared_ * tree_.features_;
+    return {distance, tree_.nodes_[node].least_row};
   }
 
   void VisitLeaf(size_t first) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tabserve/runtime/neighbors/points.h"
+#include "tabserve/runtime/neighbors/search/leaf.h"
 #include "tabserve/runtime/neighbors/search/nearest.h"
 
 namespace tabserve {
@@ -35,18 +36,23 @@ class KdTree {
   };
   class Search;
 
-  void Build(const Points& points, size_t begin, size_t end, std::span<Neighbor> keys);
-  void FillLeaf(const Points& points, size_t node, size_t end);
-  // For each dimension, the least and then the greatest value.
-  double* BoxOf(size_t node) { return boxes_.data() + node * 2 * dimensions_; }
-  const double* BoxOf(size_t node) const { return boxes_.data() + node * 2 * dimensions_; }
+  // Where a node's box goes: it is kept beside its sibling's.
+  struct BoxPlace {
+    BoxSides* sides;
+    size_t sibling;
+  };
+
+  void Build(const Points& points, std::span<uint32_t> rows, BoxPlace box,
+             std::span<Neighbor> keys);
+  void FillLeaf(const Points& points, std::span<const uint32_t> rows, BoxPlace box);
 
   Metric metric_;
   size_t features_;
   size_t dimensions_;
   size_t groups_;
   std::vector<Node> nodes_;
-  std::vector<double> boxes_;
+  // For each node and dimension, the boxes of the node's children.
+  std::vector<BoxSides> boxes_;
   // The points in the order of the leaves, padded to whole leaves.
   std::vector<uint32_t> rows_;
   std::vector<double> numbers_;

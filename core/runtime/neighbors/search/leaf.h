@@ -1,8 +1,9 @@
-// The inner loop of a k-d tree.
+// The inner loops of a k-d tree.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "tabserve/runtime/neighbors/points.h"
 #include "tabserve/runtime/neighbors/search/nearest.h"
@@ -22,5 +23,16 @@ struct Leaf {
 
 // Writes the distance to each point. Returns a bit for each that is no further than `limit`.
 uint32_t MeasureLeaf(const Leaf& leaf, const Point& query, double limit, double* distances);
+
+// The extent of two boxes in one dimension.
+struct BoxSides {
+  double least[2];
+  double greatest[2];
+};
+
+// Writes the distance to each of two boxes. Its terms are added as MeasureLeaf adds them, so that
+// rounding cannot put a point nearer than its box.
+void MeasureBoxes(const BoxSides* sides, std::span<const double> query, Metric metric,
+                  double* distances);
 
 }  // namespace tabserve

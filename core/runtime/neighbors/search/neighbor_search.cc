@@ -21,13 +21,16 @@ double TypicalMeasured(const KdTree& tree, const Points& points, size_t size) {
 NeighborSearch::NeighborSearch(Points points, Metric metric, size_t size) : size_(size) {
   constexpr size_t kMostTreeDimensions = 32;
   constexpr double kTreeSlowdown = 5;
+  constexpr double kQueryNanoseconds = 700;
   const double nanoseconds_per_point = 0.1 + 0.025 * (points.dimensions() + points.groups());
-  const double scan_nanoseconds = nanoseconds_per_point * points.size();
+  const double scan_nanoseconds = kQueryNanoseconds + nanoseconds_per_point * points.size();
   const bool can_scan = metric == Metric::kEuclidean;
-  if (!can_scan || (points.size() > 256 && points.dimensions() <= kMostTreeDimensions)) {
+  const bool may_suit_tree =
+      points.dimensions() <= kMostTreeDimensions && points.size() > 200 * (points.dimensions() + 1);
+  if (!can_scan || may_suit_tree) {
     tree_.emplace(points, metric);
-    nanoseconds_per_query_ =
-        kTreeSlowdown * nanoseconds_per_point * TypicalMeasured(*tree_, points, size);
+    nanoseconds_per_query_ = kQueryNanoseconds + kTreeSlowdown * nanoseconds_per_point *
+                                                     TypicalMeasured(*tree_, points, size);
     if (!can_scan || nanoseconds_per_query_ < scan_nanoseconds) return;
     tree_.reset();
   }

@@ -2,24 +2,37 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <functional>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace tabserve {
 namespace {
 
-// Adds the terms as MeasureLeaf does, so that both searches give the same bits.
-double SquaredDistance(Point a, Point b) {
-  double sum = 0;
-  for (size_t i = 0; i < a.numbers.size(); ++i) {
-    sum += (a.numbers[i] - b.numbers[i]) * (a.numbers[i] - b.numbers[i]);
+// These panels stay in the cache while all the queries go by.
+constexpr size_t kPanelsAtOnce = 16;
+
+// Measures a few rows exactly, and offers them. The terms are added as MeasureLeaf adds them, so
+// that both searches give the same bits; taking four rows together hides the latency of that.
+void OfferRows(const Points& points, std::array<uint32_t, 4> rows, size_t count, Point query,
+               std::span<Neighbor> nearest) {
+  std::array<const double*, 4> numbers;
+  for (size_t i = 0; i < 4; ++i) numbers[i] = points[rows[i]].numbers.data();
+  std::array<double, 4> sums{};
+  for (size_t k = 0; k < query.numbers.size(); ++k) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) {
+      const double offset = numbers[i][k] - query.numbers[k];
+      sums[i] += offset * offset;
+    }
   }
-  int32_t differing = 0;
-  for (size_t i = 0; i < a.codes.size(); ++i) {
-    differing += DifferingIndicators(a.codes[i], b.codes[i]);
+  for (size_t i = 0; i < count; ++i) {
+    const int32_t differing =
+        std::inner_product(query.codes.begin(), query.codes.end(), points[rows[i]].codes.begin(), 0,
+                           std::plus(), DifferingIndicators);
+    Offer({sums[i] + differing, rows[i]}, nearest);
   }
-  return sum + differing;
 }
 
 // Each of the sum's roundings is at most an epsilon of the two squares.
@@ -38,6 +51,22 @@ void DistrustHuge(std::span<float> squares) {
 // Rounded up, with room for what underflow may have lost.
 float LimitFor(Neighbor furthest) { return furthest.distance * (1 + 1e-6) + 1e-30; }
 
+// A value that `count` of the bounds do not exceed, and not many more.
+float LimitPassing(size_t count, std::span<const float> bounds) {
+  std::array<float, kPanelPoints> least;
+  least.fill(std::numeric_limits<float>::infinity());
+  for (size_t panel = 0; panel < bounds.size(); panel += kPanelPoints) {
+    for (size_t i = 0; i < kPanelPoints; ++i) least[i] = std::min(least[i], bounds[panel + i]);
+  }
+  float limit = std::numeric_limits<float>::infinity();
+  for (const float candidate : least) {
+    uint32_t passing = 0;
+    for (const float other : least) passing += other <= candidate ? 1 : 0;
+    limit = std::min(limit, passing >= count ? candidate : limit);
+  }
+  return limit;
+}
+
 }  // namespace
 
 Scan::Scan(Points points)
@@ -48,8 +77,6 @@ Scan::Scan(Points points)
 }
 
 void Scan::Find(const Points& queries, std::span<Neighbor> nearest) const {
-  // These panels stay in the cache while all the queries go by.
-  constexpr size_t kPanelsAtOnce = 16;
   constexpr size_t kProbes = PairRange::kProbesAtOnce;
   const size_t size = nearest.size() / queries.size();
   Probes<float> probes(queries, comparison_);
@@ -71,21 +98,30 @@ void Scan::Find(const Points& queries, std::span<Neighbor> nearest) const {
 
 void Scan::Sift(Point query, size_t first_row, std::span<const float> bounds,
                 std::span<Neighbor> nearest) const {
-  float limit = LimitFor(nearest.back());
   // Later rows lose ties, so nothing can displace exact copies.
-  for (size_t panel = 0; panel < bounds.size() && nearest.back().distance > 0;
-       panel += kPanelPoints) {
-    int32_t beyond = 0;
-    for (size_t i = 0; i < kPanelPoints; ++i) beyond += bounds[panel + i] > limit ? 1 : 0;
-    if (beyond == kPanelPoints) continue;
-    const size_t end = std::min(panel + kPanelPoints, points_.size() - first_row);
-    for (size_t i = panel; i < end; ++i) {
-      if (bounds[i] > limit) continue;
-      const auto row = static_cast<uint32_t>(first_row + i);
-      Offer({SquaredDistance(query, points_[row]), row}, nearest);
-      limit = LimitFor(nearest.back());
+  if (nearest.back().distance == 0) return;
+  const auto measure = [&](float limit, auto is_wanted) {
+    std::array<uint16_t, kPanelsAtOnce * kPanelPoints> positions;
+    const size_t count = FindNotAbove(bounds, limit, positions.data());
+    std::array<uint32_t, 4> rows{};
+    size_t waiting = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const size_t row = first_row + positions[i];
+      if (row < points_.size() && is_wanted(bounds[positions[i]])) rows[waiting++] = row;
+      if (waiting == rows.size() || (waiting > 0 && i + 1 == count)) {
+        OfferRows(points_, rows, std::exchange(waiting, 0), query, nearest);
+      }
     }
+  };
+  const auto is_promising = [&](float bound) { return !(bound > LimitFor(nearest.back())); };
+  if (first_row > 0 || nearest.size() > kPanelPoints) {
+    return measure(LimitFor(nearest.back()), is_promising);
   }
+  // With no neighbors yet every row would be measured, so the likeliest go first.
+  const float guess = LimitPassing(nearest.size(), bounds);
+  measure(guess, is_promising);
+  measure(LimitFor(nearest.back()),
+          [&](float bound) { return bound > guess && is_promising(bound); });
 }
 
 }  // namespace tabserve

@@ -113,7 +113,8 @@ void ScatterPairs(const Indicators& indicators, const double* weights, double* t
       const double weight = weights[row];
       double* cells[groups.value];
       HWY_UNROLL(8)
-      for (size_t group = 0; group < groups.value; ++group) cells[group] = table + features[group] * stride;
+      for (size_t group = 0; group < groups.value; ++group)
+        cells[group] = table + features[group] * stride;
       for (const uint32_t other : std::span<const uint32_t>(features - earlier, earlier)) {
         HWY_UNROLL(8)
         for (size_t group = 0; group < groups.value; ++group) cells[group][other] += weight;
@@ -121,7 +122,8 @@ void ScatterPairs(const Indicators& indicators, const double* weights, double* t
       HWY_UNROLL(8)
       for (size_t other = 0; other < groups.value; ++other) {
         HWY_UNROLL(8)
-        for (size_t group = other + 1; group < groups.value; ++group) cells[group][features[other]] += weight;
+        for (size_t group = other + 1; group < groups.value; ++group)
+          cells[group][features[other]] += weight;
       }
     }
   });

@@ -90,7 +90,7 @@ class Trainer {
     if (is_linear()) {
       fit.importances = Collapse(*model.mutable_linear());
     } else {
-      CollectSupport(*model.mutable_support());
+      RETURN_IF_ERROR(CollectSupport(*model.mutable_support()));
     }
     fit.model = Share(std::move(model));
     return fit;
@@ -177,14 +177,14 @@ class Trainer {
     return support;
   }
 
-  void CollectSupport(fitted::SupportVectors& support) const {
+  absl::Status CollectSupport(fitted::SupportVectors& support) const {
     support.set_kernel(kernel_.kind == KernelFunction::kRbf ? fitted::SupportVectors::RBF
                                                             : fitted::SupportVectors::POLYNOMIAL);
     support.set_gamma(kernel_.gamma);
     support.set_coef0(kernel_.coef0);
     support.set_degree(kernel_.degree);
     const std::vector<RowIndex> rows = SupportRows();
-    points_.Take(rows).ToMessage(*support.mutable_rows());
+    RETURN_IF_ERROR(StoreRows(data_.TakeRows(rows), *support.mutable_rows()));
     support.mutable_rows_by_class()->Resize(task_.class_count(), 0);
     std::vector<size_t> positions(data_.rows());
     for (size_t i = 0; i < rows.size(); ++i) {
@@ -202,6 +202,7 @@ class Trainer {
       }
       support.add_intercepts(machine.intercept);
     }
+    return absl::OkStatus();
   }
 
   const spec::Svc& settings_;
