@@ -7,4 +7,4 @@ tabserve_library(server FOLDER .
 # Its loops over cells test a column's type, which only this level moves out of the loop.
 set_property(SOURCE wire/fill_columns.cc PROPERTY COMPILE_OPTIONS -O3)
 
-tabserve_program(tabserve-server main.cc tabserve::server)
+tabserve_program(tabserve-server main.cc tabserve::server absl::synchronization)

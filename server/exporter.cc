@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <tuple>
 #include <utility>
 
 #include "prometheus/collectable.h"
@@ -156,7 +157,12 @@ absl::StatusOr<std::unique_ptr<Exporter>> Exporter::Start(const std::string& add
   return exporter;
 }
 
-Exporter::~Exporter() = default;
+Exporter::~Exporter() {
+  if (exposer_ == nullptr) return;
+  exposer_->RemoveCollectable(collector_);
+  // Its web server takes up to two seconds to notice a stop, so it is left to end with the process.
+  std::ignore = exposer_.release();
+}
 
 int Exporter::port() const { return exposer_->GetListeningPorts().front(); }
 

@@ -15,7 +15,7 @@ class Exposer;
 
 namespace tabserve::server {
 
-// Serves /metrics until it is destroyed. docs/metrics.md lists the series.
+// Serves /metrics, for the rest of the process's life. docs/metrics.md lists the series.
 class Exporter {
  public:
   // `unrouted` counts the requests that reached no model. Both must outlive the exporter.

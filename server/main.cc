@@ -5,12 +5,15 @@
 #include <mutex>
 #include <thread>
 
+#include "absl/synchronization/mutex.h"
+
 #include "tabserve/base/status.h"
 #include "tabserve/base/version.h"
 #include "tabserve/server/engine/engine.h"
 #include "tabserve/server/exporter.h"
 #include "tabserve/server/flags.h"
 #include "tabserve/server/log.h"
+#include "tabserve/server/memory.h"
 #include "tabserve/server/models/follower.h"
 #include "tabserve/server/rpc/health.h"
 #include "tabserve/server/rpc/listener.h"
@@ -68,6 +71,9 @@ absl::Status Serve(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
   // The only files that the server writes are request logs, which hold its callers' data.
   umask(S_IRWXG | S_IRWXO);
+  KeepSomeFreeMemory();
+  // Debian's Abseil tracks the order of locks, which gRPC takes many of in each call.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   RETURN_IF_ERROR(RequestLog::Prepare(options.request_log));
 
   LiveCatalog catalog;

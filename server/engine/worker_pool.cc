@@ -30,6 +30,11 @@ bool WorkerPool::TrySubmit(std::function<void()> job) {
   return true;
 }
 
+bool WorkerPool::has_queued_jobs() const {
+  const std::lock_guard lock(mutex_);
+  return !jobs_.empty();
+}
+
 void WorkerPool::Work() {
   // On Linux this changes the calling thread alone.
   std::ignore = nice(options_.niceness);

@@ -29,13 +29,14 @@ class WorkerPool {
   // False if the queue is full.
   bool TrySubmit(std::function<void()> job);
 
+  bool has_queued_jobs() const;
   size_t max_queued() const { return options_.max_queued; }
 
  private:
   void Work();
 
   const Options options_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> jobs_;  // Guarded by mutex_.
   bool stopping_ = false;                   // Guarded by mutex_.

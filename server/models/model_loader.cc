@@ -53,15 +53,12 @@ absl::Status ModelLoader::Refresh() {
   const Slot& live = Update(routing->live);
   if (!live.version) return live.status;
   // The others are extras: the live version serves on without one that does not load.
-  std::vector<VersionNumber> wanted = {routing->live};
-  const auto load = [&](VersionNumber number) {
-    return Update(wanted.emplace_back(number)).version;
-  };
   Model::Roles roles{.live = live.version};
-  if (routing->canary) roles.canary = load(routing->canary->version);
+  if (routing->canary) roles.canary = Update(routing->canary->version).version;
   if (roles.canary) roles.canary_percent = routing->canary->percent;
-  if (routing->shadow) roles.shadow = load(*routing->shadow);
-  if (!routing->previous.empty()) roles.previous = load(routing->previous.back());
+  if (routing->shadow) roles.shadow = Update(*routing->shadow).version;
+  if (!routing->previous.empty()) roles.previous = Update(routing->previous.back()).version;
+  const std::vector<VersionNumber> wanted = routing->Loaded();
   std::erase_if(slots_,
                 [&](const auto& entry) { return std::ranges::count(wanted, entry.first) == 0; });
   if (!model_ || model_->roles() != roles) Adopt(std::move(roles));

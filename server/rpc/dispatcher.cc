@@ -45,6 +45,14 @@ absl::string_view Flatten(const grpc::ByteBuffer& message) {
   return {buffers.request.data(), static_cast<size_t>(next - buffers.request.data())};
 }
 
+// In overload, the request at the head of the queue is always one that is about to expire. Starting
+// on each of those would keep the workers busy with answers that all come too late.
+bool IsNearlyLate(const Arrival& arrival, Clock::time_point now, Clock::duration usual_duration) {
+  const auto left = arrival.deadline - std::chrono::system_clock::now();
+  const Clock::duration waited = now - arrival.received;
+  return left < waited && (left < waited / 4 || left < 2 * usual_duration);
+}
+
 void Deliver(const Reply& reply, Exchange& exchange) {
   exchange.request.Clear();
   if (!reply.status.ok()) {
@@ -85,8 +93,7 @@ bool Dispatcher::Dispatch(Exchange& exchange, std::function<void()> done) {
     return true;
   }
   const bool queued = workers_.TrySubmit([this, &exchange, done = std::move(done)] {
-    Answer(exchange, Engine::Patience::kAny);
-    exchange.share = in_flight_.Take(exchange.response.Length());
+    AnswerOnWorker(exchange);
     done();
   });
   if (queued) return false;
@@ -94,6 +101,19 @@ bool Dispatcher::Dispatch(Exchange& exchange, std::function<void()> done) {
   Refuse(exchange, LimitError("too many requests are waiting", "--max-queued",
                               workers_.max_queued(), kRetry));
   return true;
+}
+
+void Dispatcher::AnswerOnWorker(Exchange& exchange) {
+  thread_local Clock::duration last_duration{};
+  const Clock::time_point start = Clock::now();
+  if (IsNearlyLate(exchange.arrival, start, last_duration) && workers_.has_queued_jobs()) {
+    Refuse(exchange, absl::ResourceExhaustedError(absl::StrCat(
+                         "the server is too busy to answer before the deadline. ", kRetry)));
+  } else {
+    Answer(exchange, Engine::Patience::kAny);
+    last_duration = Clock::now() - start;
+  }
+  exchange.share = in_flight_.Take(exchange.response.Length());
 }
 
 bool Dispatcher::Answer(Exchange& exchange, Engine::Patience patience) {

@@ -36,6 +36,7 @@ class Dispatcher {
   bool Dispatch(Exchange& exchange, std::function<void()> done);
 
  private:
+  void AnswerOnWorker(Exchange& exchange);
   bool Answer(Exchange& exchange, Engine::Patience patience);
   void Refuse(Exchange& exchange, const absl::Status& status);
 

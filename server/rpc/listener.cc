@@ -1,10 +1,12 @@
 #include "tabserve/server/rpc/listener.h"
 
 #include <algorithm>
+#include <future>
 #include <limits>
 #include <utility>
 #include <vector>
 
+#include "grpc/grpc.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/server.h"
@@ -69,8 +71,16 @@ class GrpcListener final : public Listener {
 
   ~GrpcListener() override {
     if (server_ == nullptr) return;
-    server_->Shutdown(std::chrono::system_clock::now() + Seconds(options_.drain_timeout_seconds));
-    for (const auto& queue : queues_) queue->Join();
+    const std::future<void> shutdown = std::async(std::launch::async, [this] {
+      server_->Shutdown(std::chrono::system_clock::now() + Seconds(options_.drain_timeout_seconds));
+    });
+    // gRPC waits for every client to acknowledge, which an idle one may not do for many seconds.
+    bool was_idle = false;
+    while (shutdown.wait_for(std::chrono::milliseconds(250)) == std::future_status::timeout) {
+      const bool is_idle = std::ranges::none_of(queues_, &Queue::has_calls);
+      if (std::exchange(was_idle, is_idle)) grpc_server_cancel_all_calls(server_->c_server());
+    }
+    for (const auto& queue : queues_) queue->Stop();
   }
 
   absl::Status Start(const Port& port, grpc::ServerBuilder& builder) {

@@ -5,14 +5,11 @@
 
 namespace tabserve::server {
 
-Call::Call(Queue& queue) : queue_(queue) { ++queue_.calls_; }
+Call::Call(Queue& queue) : queue_(queue) { ++queue_.users_; }
 
 Call::~Call() {
   if (is_ticking_) queue_.ticking_.erase(this);
-  if (--queue_.calls_ > 0) return;
-  // gRPC aborts if an operation starts on a queue that is shut down, and now none can.
-  if (queue_.tick_is_scheduled_) queue_.tick_alarm_.Cancel();
-  queue_.events_->Shutdown();
+  queue_.Release();
 }
 
 void Call::StartTicking() {
@@ -23,6 +20,20 @@ void Call::StartTicking() {
 
 void Queue::Start() {
   thread_ = std::thread([this] { Run(); });
+}
+
+void Queue::Stop() {
+  grpc::Alarm alarm;
+  Tag release = Tag::To<&Queue::Release>(this);
+  Post(alarm, release);
+  thread_.join();
+}
+
+void Queue::Release(bool /*ok*/) {
+  if (--users_ > 0) return;
+  // gRPC aborts if an operation starts on a queue that is shut down, and now none can.
+  if (tick_is_scheduled_) tick_alarm_.Cancel();
+  events_->Shutdown();
 }
 
 void Queue::Run() {

@@ -2,6 +2,7 @@
 // calls need no locks.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <thread>
@@ -61,10 +62,13 @@ class Queue {
   explicit Queue(std::unique_ptr<grpc::ServerCompletionQueue> events)
       : events_(std::move(events)) {}
 
-  // Call this once the first calls are waiting. The thread ends with the last call, which is after
-  // the server has been shut down.
+  // Call this once the first calls are waiting.
   void Start();
-  void Join() { thread_.join(); }
+  // Call this once the server has been shut down. It returns when the last call has ended.
+  void Stop();
+
+  // Whether any call is waiting or under way. Any thread may ask, before Stop.
+  bool has_calls() const { return users_ > 1; }
 
   grpc::ServerCompletionQueue* events() const { return events_.get(); }
 
@@ -75,11 +79,13 @@ class Queue {
   friend class Call;
 
   void Run();
+  void Release(bool ok = true);
   void ScheduleTick();
   void OnTick(bool ok);
 
   std::unique_ptr<grpc::ServerCompletionQueue> events_;
-  size_t calls_ = 0;
+  // The calls, and one more until Stop.
+  std::atomic<size_t> users_ = 1;
   absl::flat_hash_set<Call*> ticking_;
   bool tick_is_scheduled_ = false;
   grpc::Alarm tick_alarm_;

@@ -115,6 +115,9 @@ void ForEachRun(const FieldPath& path, WireType type, Take take) {
 inline size_t CountRun(absl::string_view run, WireType type) {
   if (type == WireType::varint) {
     if (!run.empty() && (run.back() & 0x80) != 0) throw protozero::end_of_buffer_exception();
+    uint8_t high_bits = 0;
+    for (const char byte : run) high_bits |= byte & 0x80;
+    if (high_bits == 0) return run.size();
     return std::ranges::count_if(run, [](char byte) { return (byte & 0x80) == 0; });
   }
   const size_t width = type == WireType::fixed64 ? 8 : 4;
@@ -129,11 +132,14 @@ inline size_t CountNumbers(const FieldPath& path, WireType type) {
 }
 
 template <typename Take>
+void ForEachVarintIn(absl::string_view run, Take take) {
+  const char* const end = run.data() + run.size();
+  for (const char* next = run.data(); next != end;) take(protozero::decode_varint(&next, end));
+}
+
+template <typename Take>
 void ForEachVarint(const FieldPath& path, Take take) {
-  ForEachRun(path, WireType::varint, [&](absl::string_view run) {
-    const char* const end = run.data() + run.size();
-    for (const char* next = run.data(); next != end;) take(protozero::decode_varint(&next, end));
-  });
+  ForEachRun(path, WireType::varint, [&](absl::string_view run) { ForEachVarintIn(run, take); });
 }
 
 }  // namespace tabserve::server

@@ -1,5 +1,6 @@
 // The column form of both protocols.
 #include <algorithm>
+#include <limits>
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
@@ -47,6 +48,34 @@ template <bool kHasNulls>
   const bool is_whole = ReadElements(source, sink);
   if (sink.has_long_text) return Outcome::kLongText;
   return is_whole ? Outcome::kRead : Outcome::kWrongLength;
+}
+
+// A code too large for a Code becomes the largest, which no dictionary has.
+void ReadCodes(const FieldPath& path, std::span<Code> codes) {
+  Code* out = codes.data();
+  ForEachRun(path, WireType::varint, [&](absl::string_view run) {
+    // With a dictionary of up to 128 texts, each code is one byte.
+    if (CountRun(run, WireType::varint) == run.size()) {
+      out = std::copy(run.begin(), run.end(), out);
+      return;
+    }
+    ForEachVarintIn(run, [&](uint32_t code) {
+      *out++ = static_cast<Code>(std::min<uint32_t>(code, std::numeric_limits<Code>::max()));
+    });
+  });
+}
+
+// The rows whose code is past the end of the dictionary. They are made missing.
+std::vector<size_t> TakeStrayRows(std::span<Code> codes, Code dictionary_size) {
+  int any = 0;
+  for (const Code code : codes) any |= code >= dictionary_size ? 1 : 0;
+  std::vector<size_t> rows;
+  for (size_t row = 0; any != 0 && row < codes.size(); ++row) {
+    if (codes[row] < dictionary_size) continue;
+    codes[row] = kMissingCode;
+    rows.push_back(row);
+  }
+  return rows;
 }
 
 // Blames the columns whose length is not the median, which most of them have.
@@ -153,15 +182,14 @@ absl::Status BatchFiller::FillCoded(const Job& job, const WireColumn& source, in
   }
 
   codes_.resize(source.rows);
-  std::vector<size_t> stray_rows;
-  size_t next = 0;
-  ForEachVarint(source.cells, [&](uint32_t code) {
-    const size_t row = next++;
-    const bool is_null = source.has_null_rows && is_null_[row] != 0;
-    const bool is_stray = !is_null && code >= dictionary_.size();
-    if (is_stray) stray_rows.push_back(row);
-    codes_[row] = is_null || is_stray ? kMissingCode : static_cast<Code>(code);
-  });
+  ReadCodes(source.cells, codes_);
+  if (source.has_null_rows) {
+    std::ranges::transform(codes_, is_null_, codes_.begin(), [](Code code, uint8_t is_null) {
+      return is_null != 0 ? kMissingCode : code;
+    });
+  }
+  const std::vector<size_t> stray_rows =
+      TakeStrayRows(codes_, static_cast<Code>(dictionary_.size()));
 
   // Steps read a free text once for each row, however few times it was sent.
   if (job.contract.columns()[column].type == ColumnType::kText) {

@@ -71,11 +71,23 @@ void ParseParameter(absl::string_view entry, Tensor& tensor) {
 }
 
 void ParseShape(absl::string_view run, Tensor& tensor) {
-  const char* const end = run.data() + run.size();
-  for (const char* next = run.data(); next != end; ++tensor.rank) {
-    const auto size = static_cast<int64_t>(protozero::decode_varint(&next, end));
-    if (tensor.rank < tensor.shape.size()) tensor.shape[tensor.rank] = size;
+  ForEachVarintIn(run, [&](uint64_t size) {
+    if (tensor.rank < tensor.shape.size()) tensor.shape[tensor.rank] = static_cast<int64_t>(size);
+    ++tensor.rank;
+  });
+}
+
+bool HasElements(absl::string_view contents) {
+  for (pbf_reader reader = ReaderOf(contents); reader.next();) {
+    if (reader.tag_and_type() == Delimited(Contents::kBytesContentsFieldNumber)) return true;
+    const Datatype* type = std::ranges::find(kDatatypes, reader.tag(), &Datatype::field);
+    if (type == std::end(kDatatypes) || type->element == Element::kText) {
+      reader.skip();
+    } else if (!TakeRun(reader, type->wire_type).empty()) {
+      return true;
+    }
   }
+  return false;
 }
 
 Tensor ParseTensor(absl::string_view message) {
@@ -96,7 +108,7 @@ Tensor ParseTensor(absl::string_view message) {
         ParseParameter(TakeBytes(reader), tensor);
         break;
       case Delimited(Input::kContentsFieldNumber):
-        tensor.has_contents |= !TakeBytes(reader).empty();
+        tensor.has_contents |= HasElements(TakeBytes(reader));
         break;
       default:
         reader.skip();

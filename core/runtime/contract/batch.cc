@@ -2,6 +2,7 @@
 #include "tabserve/runtime/contract/batch.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -17,9 +18,14 @@ size_t CellBytesOf(const Contract::Column& column) {
 
 // These two have no branch, so that they compile to vector code: nearly every column passes.
 bool AllWithin(std::span<const double> cells, double min, double max) {
-  int64_t all = -1;
-  for (const double cell : cells) all &= ((cell >= min) & (cell <= max)) ? int64_t{-1} : int64_t{0};
-  return all != 0;
+  using Pair [[gnu::vector_size(16)]] = double;
+  using Flags [[gnu::vector_size(16)]] = int32_t;
+  Flags all = ~Flags{};
+  for (size_t row = 0; row + 1 < cells.size(); row += 2) {
+    const Pair pair = {cells[row], cells[row + 1]};
+    all &= std::bit_cast<Flags>(pair >= min) & std::bit_cast<Flags>(pair <= max);
+  }
+  return (all[0] & all[2]) != 0 && (cells.empty() || (cells.back() >= min && cells.back() <= max));
 }
 
 bool AllKnown(std::span<const Code> cells) {

@@ -19,12 +19,16 @@ namespace tabserve {
 inline constexpr size_t kTextPadding = 32;
 
 // A cache in front of a vocabulary, since looking up texts is most of the cost of a large request.
-// A text's hash picks one slot and a few word compares settle it, with no loop and no branch on the
+// A text's hash picks one slot and two vector compares settle it, with no loop and no branch on the
 // text's length. Long texts, and those that lose their slot to another, are simply not in it.
 class ShortTexts {
  public:
+  using Half [[gnu::vector_size(kTextPadding / 2)]] = uint64_t;
+
   struct Slot {
-    std::array<uint64_t, kTextPadding / 8> words{};
+    // The text, followed by zeros.
+    Half front{};
+    Half back{};
     // No text has the size of an empty slot.
     uint32_t size = kTextPadding + 1;
     Code code = kUnknownCode;
@@ -38,17 +42,16 @@ class ShortTexts {
       if (padded.size() > kTextPadding) return kUnknownCode;
       const Slot key = KeyOf(padded);
       const Slot& slot = slots_[Position(key)];
-      const uint64_t difference = (key.words[0] ^ slot.words[0]) | (key.words[1] ^ slot.words[1]) |
-                                  (key.words[2] ^ slot.words[2]) | (key.words[3] ^ slot.words[3]) |
-                                  (key.size ^ slot.size);
-      return difference == 0 ? slot.code : kUnknownCode;
+      const Half difference = (key.front ^ slot.front) | (key.back ^ slot.back);
+      return (difference[0] | difference[1] | (key.size ^ slot.size)) == 0 ? slot.code
+                                                                           : kUnknownCode;
     }
 
    private:
     friend class ShortTexts;
 
     size_t Position(const Slot& key) const {
-      return ((key.words[0] + std::rotl(key.words[1], 29) + key.size) * multiplier_) >> shift_;
+      return ((key.front[0] + std::rotl(key.front[1], 29) + key.size) * multiplier_) >> shift_;
     }
 
     const Slot* slots_ = nullptr;
@@ -71,13 +74,13 @@ class ShortTexts {
       return bytes;
     }();
     const uint8_t* mask = kOnesThenZeros.data() + kTextPadding - padded.size();
-    const auto word = [&](size_t offset) {
-      uint64_t bits, kept;
-      std::memcpy(&bits, padded.data() + offset, 8);
-      std::memcpy(&kept, mask + offset, 8);
+    const auto half = [&](size_t offset) {
+      Half bits, kept;
+      std::memcpy(&bits, padded.data() + offset, sizeof(Half));
+      std::memcpy(&kept, mask + offset, sizeof(Half));
       return bits & kept;
     };
-    return {{word(0), word(8), word(16), word(24)}, static_cast<uint32_t>(padded.size())};
+    return {half(0), half(sizeof(Half)), static_cast<uint32_t>(padded.size())};
   }
 
   // Returns how many keys found their slot taken.
