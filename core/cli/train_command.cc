@@ -15,6 +15,8 @@
 #include "tabserve/cli/terminal.h"
 #include "tabserve/report/starter_spec.h"
 #include "tabserve/report/summary.h"
+#include "tabserve/report/training/training_report.h"
+#include "tabserve/train/checks/checks.h"
 #include "tabserve/train/seal/build_facts.h"
 #include "tabserve/train/seal/metadata.h"
 #include "tabserve/train/seal/seal.h"
@@ -116,12 +118,14 @@ absl::Status TrainAndSeal(const TrainArguments& arguments, bool only_merges) {
   // A search that cannot succeed is not worth resuming, unlike one that the machine cut short.
   if (journal && absl::IsInvalidArgument(trained) && !only_merges) journal->Discard();
   RETURN_IF_ERROR(trained);
+  RunChecks(*training);
 
   const SealingRequest sealing{
       arguments.models,
       NamesASpec(arguments) ? GitCommitOf(fs::absolute(arguments.file).parent_path()) : ""};
-  ASSIGN_OR_RETURN(const Json metadata,
-                   Seal(*training, sealing, [](const Json&) { return std::string(); }));
+  ASSIGN_OR_RETURN(const Json metadata, Seal(*training, sealing, [&](const Json& facts) {
+                     return TrainingReport(*training, facts);
+                   }));
   if (journal) journal->Discard();
   return arguments.json ? PrintJson(metadata) : Print(Summary(metadata));
 }

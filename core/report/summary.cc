@@ -15,11 +15,6 @@
 namespace tabserve {
 namespace {
 
-const Json& At(const Json& json, const std::string& key) {
-  static const auto& nothing = *new Json();
-  return json.contains(key) ? json[key] : nothing;
-}
-
 std::string Text(const Json& json) {
   return json.is_string() ? json.get<std::string>() : JsonText(json, -1);
 }
@@ -28,36 +23,6 @@ std::string MeanAndSpread(const Json& score) {
   if (score.is_null()) return "";
   if (score["mean"].is_null() || score["folds"].size() == 1) return ValueText(score["mean"]);
   return absl::StrCat(ValueText(score["mean"]), " ± ", ValueText(score["std"]));
-}
-
-std::string ScoreTable(const Json& json, const std::string& tested) {
-  const Json& test = At(json, "test");
-  const Json& cv = At(json, "cv");
-  const Json& nested = At(json, "nested_cv");
-  const Json& intervals = At(json, "test_intervals");
-  TextTable table;
-  const auto add_row = [&](std::string name, std::string in_cv, std::string in_nested,
-                           std::string in_test, std::string interval, std::string baseline) {
-    std::vector<std::string> cells = {std::move(name)};
-    if (!cv.empty()) cells.push_back(std::move(in_cv));
-    if (!nested.empty()) cells.push_back(std::move(in_nested));
-    if (!test.empty()) cells.push_back(std::move(in_test));
-    if (!intervals.empty()) cells.push_back(std::move(interval));
-    cells.push_back(std::move(baseline));
-    table.AddRow(std::move(cells));
-  };
-  add_row("score", "cross-validated", "nested", tested, "95% interval", "constant baseline");
-  const Json& listed = test.empty() ? cv : test;
-  for (const auto& [name, value] : listed.items()) {
-    const Json& interval = At(intervals, name);
-    add_row(name, MeanAndSpread(At(cv, name)), MeanAndSpread(At(nested, name)),
-            ValueText(At(test, name)),
-            interval.is_null()
-                ? ""
-                : absl::StrCat(ValueText(interval[0]), " to ", ValueText(interval[1])),
-            ValueText(At(At(json, "baseline"), name)));
-  }
-  return listed.empty() ? "" : "\n" + table.Render();
 }
 
 std::string ClassTable(const Json& json) {
@@ -107,29 +72,56 @@ std::string Bullets(const std::string& title, const Json& sentences, absl::strin
   return text;
 }
 
-std::string Overview(const Json& json) {
+std::string Whereabouts(const Json& json) {
+  if (!json.contains("path")) return "";
+  const std::filesystem::path folder = std::filesystem::path(Text(json["path"])).parent_path();
+  return absl::StrCat(
+      "\nReport: ", (folder / "report.html").string(), "\nWrote ", Text(json["name"]), " version ",
+      Text(json["version"]), " to ", folder.string(), ". ",
+      json["live"] == true
+          ? "It is live.\n"
+          : absl::StrCat("To serve it:\n  tabserve promote ", folder.parent_path().string(), " ",
+                         Text(json["version"]), "\n"));
+}
+
+}  // namespace
+
+std::string Summary(const Json& metadata) {
+  // Warnings come last but one, where the eye lands.
+  return absl::StrCat(TableText(OverviewRows(metadata), 2), ScoresSummary(metadata, "holdout"),
+                      Bullets("Notes", metadata["notes"], "-"),
+                      Bullets("WARNINGS", metadata["warnings"], "!"), Whereabouts(metadata));
+}
+
+std::string ScoresSummary(const Json& json, const std::string& tested) {
+  const TextRows scores = ScoreRows(json, tested);
+  return absl::StrCat(scores.empty() ? "" : "\n", TableText(scores), ClassTable(json));
+}
+
+TextRows OverviewRows(const Json& json) {
   const Json& data = json["data"];
   const auto count = [](const Json& number, absl::string_view noun) {
     return Counted(number.get<size_t>(), noun);
   };
-  TextTable table(2);
+  TextRows rows;
   std::vector<std::string> read_as = {absl::StrCat(count(data["rows"], "row"), ": ",
                                                    Text(data["training_rows"]), " to train on, ",
                                                    Text(data["holdout_rows"]), " held out")};
   for (const Json& fact : data["read_as"]) read_as.push_back(Text(fact));
-  table.AddRow({"Data", absl::StrJoin(read_as, "; ")});
-  table.AddRow({"Target",
-                absl::StrCat(Text(json["target"]), ", ",
-                             json["classes"].empty()
-                                 ? "regression"
-                                 : QuoteList(json["classes"].get<std::vector<std::string>>(), 6))});
+  rows.push_back({"Data", absl::StrJoin(read_as, "; ")});
+  rows.push_back(
+      {"Target",
+       absl::StrCat(Text(json["target"]), ", ",
+                    json["classes"].empty()
+                        ? "regression"
+                        : QuoteList(json["classes"].get<std::vector<std::string>>(), 6))});
   if (json.contains("model")) {
-    table.AddRow(
+    rows.push_back(
         {"Model", absl::StrCat(Text(json["model"]), " on ", count(json["features"], "feature"),
                                " from ", Counted(json["contract"]["columns"].size(), "column"))});
   }
   if (json["folds"] > 0) {
-    table.AddRow(
+    rows.push_back(
         {"Validation",
          absl::StrCat(Text(json["spec"]["cv"]["kind"]), ", ", count(json["folds"], "fold"),
                       json["candidates"] > 1
@@ -139,39 +131,51 @@ std::string Overview(const Json& json) {
   }
   std::string label = "Chosen";
   for (const auto& [path, value] : At(json, "best_params").items()) {
-    table.AddRow({std::exchange(label, ""), absl::StrCat(path, ": ", Printable(Text(value), 70))});
+    rows.push_back(
+        {std::exchange(label, ""), absl::StrCat(path, ": ", Printable(Text(value), 70))});
   }
   if (!At(json, "threshold").is_null()) {
-    table.AddRow({"Threshold", absl::StrCat(Text(json["positive_class"]), " at ",
-                                            ValueText(json["threshold"]), " or more")});
+    rows.push_back({"Threshold", absl::StrCat(Text(json["positive_class"]), " at ",
+                                              ValueText(json["threshold"]), " or more")});
   }
   for (const Json& curve : At(json, "curves"))
-    table.AddRow({"Curve", absl::StrCat(Text(curve["over"]), ": ", Text(curve["reading"]))});
-  return table.Render();
+    rows.push_back({"Curve", absl::StrCat(Text(curve["over"]), ": ", Text(curve["reading"]))});
+  return rows;
 }
 
-std::string Whereabouts(const Json& json) {
-  if (!json.contains("path")) return "";
-  const std::filesystem::path folder = std::filesystem::path(Text(json["path"])).parent_path();
-  return absl::StrCat("\nWrote ", Text(json["name"]), " version ", Text(json["version"]), " to ",
-                      folder.string(), ". ",
-                      json["live"] == true ? "It is live.\n"
-                                           : absl::StrCat("To serve it:\n  tabserve promote ",
-                                                          folder.parent_path().string(), " ",
-                                                          Text(json["version"]), "\n"));
+TextRows ScoreRows(const Json& json, const std::string& tested) {
+  const Json& test = At(json, "test");
+  const Json& cv = At(json, "cv");
+  const Json& nested = At(json, "nested_cv");
+  const Json& intervals = At(json, "test_intervals");
+  TextRows rows;
+  const auto add_row = [&](std::string name, std::string in_cv, std::string in_nested,
+                           std::string in_test, std::string interval, std::string baseline) {
+    std::vector<std::string> cells = {std::move(name)};
+    if (!cv.empty()) cells.push_back(std::move(in_cv));
+    if (!nested.empty()) cells.push_back(std::move(in_nested));
+    if (!test.empty()) cells.push_back(std::move(in_test));
+    if (!intervals.empty()) cells.push_back(std::move(interval));
+    cells.push_back(std::move(baseline));
+    rows.push_back(std::move(cells));
+  };
+  add_row("score", "cross-validated", "nested", tested, "95% interval", "constant baseline");
+  const Json& listed = test.empty() ? cv : test;
+  for (const auto& [name, value] : listed.items()) {
+    const Json& interval = At(intervals, name);
+    add_row(name, MeanAndSpread(At(cv, name)), MeanAndSpread(At(nested, name)),
+            ValueText(At(test, name)),
+            interval.is_null()
+                ? ""
+                : absl::StrCat(ValueText(interval[0]), " to ", ValueText(interval[1])),
+            ValueText(At(At(json, "baseline"), name)));
+  }
+  return listed.empty() ? TextRows() : rows;
 }
 
-}  // namespace
-
-std::string Summary(const Json& metadata) {
-  // Warnings come last but one, where the eye lands.
-  return absl::StrCat(Overview(metadata), ScoresSummary(metadata, "holdout"),
-                      Bullets("Notes", metadata["notes"], "-"),
-                      Bullets("WARNINGS", metadata["warnings"], "!"), Whereabouts(metadata));
-}
-
-std::string ScoresSummary(const Json& json, const std::string& tested) {
-  return ScoreTable(json, tested) + ClassTable(json);
+const Json& At(const Json& json, const std::string& key) {
+  static const auto& nothing = *new Json();
+  return json.contains(key) ? json[key] : nothing;
 }
 
 std::string ValueText(const Json& value) {

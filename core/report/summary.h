@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "tabserve/report/text_rows.h"
 #include "tabserve/train/json.h"
 
 namespace tabserve {
@@ -13,6 +14,13 @@ std::string Summary(const Json& metadata);
 // The scores, the confusion matrix and the classes' scores, from those keys that `json` has.
 // `tested` names the rows that `test` was scored on.
 std::string ScoresSummary(const Json& json, const std::string& tested);
+
+// The tables that the terminal and report.html share. The scores have a header, or no rows at all.
+TextRows OverviewRows(const Json& json);
+TextRows ScoreRows(const Json& json, const std::string& tested);
+
+// The value under `key`, or null.
+const Json& At(const Json& json, const std::string& key);
 
 // A number for reading, "undefined" for null, and anything else as compact text.
 std::string ValueText(const Json& value);

@@ -1,0 +1,217 @@
+// Columns that look like an id, an entity or a time, but that the spec does not treat as one.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "re2/re2.h"
+
+#include "tabserve/base/text.h"
+#include "tabserve/train/checks/rules.h"
+#include "tabserve/train/problem/categories.h"
+#include "tabserve/train/steps/statistics.h"
+
+namespace tabserve::checks {
+namespace {
+
+// "CustomerID" and "customer_id" both become " customer id ".
+std::string WordsOf(std::string name) {
+  static const LazyRE2 kHump = {"([a-z])([A-Z])"};
+  static const LazyRE2 kGap = {"[^a-z0-9]+"};
+  RE2::GlobalReplace(&name, *kHump, "\\1 \\2");
+  name = absl::StrCat(" ", FoldCase(name), " ");
+  RE2::GlobalReplace(&name, *kGap, " ");
+  return name;
+}
+
+bool IsNamedLike(const Table::Column& column, const LazyRE2& pattern) {
+  return RE2::PartialMatch(WordsOf(column.name), *pattern);
+}
+
+const LazyRE2 kIdName = {
+    "^ id | (id|uuid|guid) $| (subject|patient|participant|person|customer|client|user|member|"
+    "account|household|device|session) ?(id|no|nr|num|number|code|key|name)? $"};
+const LazyRE2 kStampName = {" (timestamp|datetime|date) $"};
+const LazyRE2 kPeriodName = {" (t|ts|time|epoch|period|step|year|quarter|month|week|day|hour) "};
+const LazyRE2 kBirthName = {"birth| (dob|born) "};
+
+bool HoldsLabels(const Survey& survey, const ColumnSurvey& column) {
+  const Table::Column& cells = survey.cells(column);
+  return cells.is_coded() || (cells.type == ColumnType::kNumber && !column.has_fractions);
+}
+
+// In the whole table.
+size_t CountValues(const Table::Column& column) {
+  return column.is_coded() ? column.dictionary.size() : DistinctNumbers(column.numbers).size();
+}
+
+size_t CountFilled(const Table::Column& column) {
+  return column.is_coded() ? column.codes.size() - std::ranges::count(column.codes, kMissingCode)
+                           : column.numbers.size() - CountGaps(column.numbers);
+}
+
+bool OrdersTheFile(const Problem& problem, const Table::Column& column) {
+  const std::span<const double> cells(column.numbers.data(), problem.data_file_rows);
+  return std::ranges::is_sorted(cells) || std::ranges::is_sorted(cells, std::greater());
+}
+
+bool IsId(const Survey& survey, const ColumnSurvey& column) {
+  constexpr size_t kLeastRows = 20;
+  // Rows that were copied whole repeat their ids.
+  constexpr double kLeastDistinct = 0.9;
+  const auto is_mostly_distinct = [](size_t values, size_t cells) {
+    return static_cast<double>(values) >= kLeastDistinct * static_cast<double>(cells);
+  };
+  if (!HoldsLabels(survey, column) || column.filled < kLeastRows ||
+      2 * column.filled < survey.rows().size() ||
+      !is_mostly_distinct(column.distinct, column.filled)) {
+    return false;
+  }
+  const Table::Column& cells = survey.cells(column);
+  const size_t filled = CountFilled(cells);
+  if (cells.is_coded()) return is_mostly_distinct(CountValues(cells), filled);
+
+  const Extremes ends = ExtremesOf(cells.numbers);
+  // Measurements that were spread evenly over this range would coincide this often.
+  const double coincidences = std::pow(filled, 2) / (2 * (ends.max - ends.min + 1));
+  if (IsNamedLike(cells, kIdName)) return is_mostly_distinct(CountValues(cells), filled);
+  if (coincidences < 8) return false;
+  const size_t values = CountValues(cells);
+  return is_mostly_distinct(values, filled) &&
+         static_cast<double>(filled - values) <= coincidences / 20;
+}
+
+// What the model receives.
+Schema FeaturesOf(const Training& training) {
+  const FittedPipeline& pipeline = training.pipeline;
+  const Dataset row =
+      EncodeRows(training.problem, *pipeline.inputs, std::span(training.rows.train).first(1));
+  return ApplySteps(pipeline.steps, row).value_or(row).schema;
+}
+
+bool IsShuffled(const Training& training) {
+  const RowFacts& facts = training.problem.facts;
+  const bool draws_holdout = !training.rows.test.empty() && !training.spec.holdout().has_path();
+  return facts.groups.empty() && facts.order.empty() &&
+         (draws_holdout || training.validation->folds().is_shuffled);
+}
+
+// Whether the rows of each value stand together in the file.
+bool ComesInRuns(const Problem& problem, const Table::Column& column) {
+  size_t runs = 1;
+  for (RowIndex row = 1; row < problem.table.rows; ++row)
+    runs += CellKey(column, row) != CellKey(column, row - 1) ? 1 : 0;
+  return 2 * runs <= 3 * CountValues(column);
+}
+
+// Whether it fixes a coarser column, as a person fixes a sex or a town.
+bool HasAttribute(const Survey& survey, const ColumnSurvey& entity) {
+  const auto sorted = survey.SortedBy(survey.cells(entity));
+  return std::ranges::any_of(survey.columns(), [&](const ColumnSurvey& other) {
+    if (other.distinct >= entity.distinct) return false;
+    const auto key_at = [&](size_t i) {
+      return CellKey(survey.cells(other), survey.rows()[sorted[i].second]);
+    };
+    size_t changes = 0;
+    for (size_t i = 1; i < sorted.size(); ++i) {
+      if (key_at(i) == key_at(i - 1)) continue;
+      if (sorted[i].first == sorted[i - 1].first) return false;
+      ++changes;
+    }
+    // A column that hardly varies is fixed by anything.
+    return 5 * changes >= entity.distinct;
+  });
+}
+
+bool IsEntity(const Survey& survey, const ColumnSurvey& column) {
+  constexpr size_t kLeastValues = 10;
+  if (!HoldsLabels(survey, column) || column.distinct < kLeastValues) return false;
+  const Table::Column& cells = survey.cells(column);
+  if (IsNamedLike(cells, kIdName)) return 3 * CountValues(cells) <= 2 * CountFilled(cells);
+
+  const Likeness& within = column.within;
+  // For a quantity, rows with neighbouring values are nearly as alike as those with equal ones.
+  const bool identity_matters = within.share >= 0.25 &&
+                                within.share * std::sqrt(within.evidence) >= 5 &&
+                                column.across.share < within.share / 2;
+  return identity_matters && ((column.distinct >= 30 && within.share >= 0.5) ||
+                              ComesInRuns(survey.problem(), cells) || HasAttribute(survey, column));
+}
+
+// 0 if the column is no time, and more the likelier it is to date the rows.
+int TimeRank(const Survey& survey, const ColumnSurvey& column) {
+  constexpr size_t kLeastValues = 10;
+  const Table::Column& cells = survey.cells(column);
+  if (cells.is_coded() || column.distinct < kLeastValues ||
+      10 * column.filled < 9 * survey.rows().size()) {
+    return 0;
+  }
+  const bool is_sorted = OrdersTheFile(survey.problem(), cells);
+  const bool is_date = cells.type == ColumnType::kDatetime || IsNamedLike(cells, kStampName);
+  if (!is_date) return is_sorted && IsNamedLike(cells, kPeriodName) ? 2 : 0;
+  if (IsNamedLike(cells, kBirthName)) return 0;
+  return is_sorted ? 3 : 1;
+}
+
+}  // namespace
+
+std::vector<int> FindIds(const Survey& survey) {
+  std::vector<int> ids;
+  for (const ColumnSurvey& column : survey.columns()) {
+    if (IsId(survey, column)) ids.push_back(column.column);
+  }
+  return ids;
+}
+
+Warning IdIsAFeature(const Training& training, std::span<const int> ids) {
+  std::optional<Schema> features;
+  std::vector<std::string> names;
+  for (const int id : ids) {
+    const Table::Column& column = training.problem.table.columns[id];
+    if (!IsTaken(training, id)) continue;
+    if (column.is_coded()) {
+      if (!features) features = FeaturesOf(training);
+      // A text that only feeds a step such as regex_extract is no feature itself.
+      if (std::ranges::count(*features, column.name, &Field::column) == 0) continue;
+    }
+    names.push_back(column.name);
+  }
+  if (names.empty()) return std::nullopt;
+  const bool is_one = names.size() == 1;
+  return absl::StrCat(
+      QuoteList(names), is_one ? " looks like an id" : " look like ids",
+      ", with another value in nearly every row. What the model learns from an id does not carry "
+      "over to new rows: list ",
+      is_one ? "it" : "them", " under drop.");
+}
+
+Warning EntityIsShuffled(const Training& training, const Survey& survey) {
+  if (!IsShuffled(training)) return std::nullopt;
+  const ColumnSurvey* best = nullptr;
+  for (const ColumnSurvey& column : survey.columns()) {
+    if ((best == nullptr || column.within.share > best->within.share) && IsEntity(survey, column))
+      best = &column;
+  }
+  if (best == nullptr) return std::nullopt;
+  const Table::Column& cells = survey.cells(*best);
+  return absl::StrFormat(
+      "%s looks like an entity, with %d values in %d rows, and a shuffled split puts rows of one "
+      "entity on both sides. The scores then flatter the model on new entities: set group_by to "
+      "%s.",
+      Quote(cells.name), CountValues(cells), CountFilled(cells), Quote(cells.name));
+}
+
+Warning TimeIsShuffled(const Training& training, const Survey& survey) {
+  if (!IsShuffled(training)) return std::nullopt;
+  std::vector<int> ranks;
+  for (const ColumnSurvey& column : survey.columns()) ranks.push_back(TimeRank(survey, column));
+  const auto best = std::ranges::max_element(ranks);
+  if (*best == 0) return std::nullopt;
+  const std::string name = Quote(survey.cells(survey.columns()[best - ranks.begin()]).name);
+  return absl::StrFormat(
+      "%s looks like the time of each row, and a shuffled split trains on rows later than those it "
+      "tests. If the model is to predict the future, the scores flatter it: set order_by to %s.",
+      name, name);
+}
+
+}  // namespace tabserve::checks
