@@ -134,6 +134,14 @@ TEST(LogisticRegression, IsIndifferentToTheOriginAndUnitOfAColumn) {
   EXPECT_THAT(scores(0, 1e200), Pointwise(DoubleNear(1e-9), scores(0, 1)));
 }
 
+// The optimum of two mirrored rows has x / (1 + exp(wx)) = w / 2.
+TEST(LogisticRegression, FindsTheOptimumOfSeparatedClassesOnAHugeScale) {
+  const Problem problem = {MakeDataset({NumberColumn("x", {-1e9, 1e9})}, {.target = {0, 1}}),
+                           MakeTask(2)};
+  const double w = ModelOf(Fit<spec::LogisticRegression>("", problem)).coefficients(0);
+  EXPECT_NEAR(2e9 / (1 + std::exp(w * 1e9)) / w, 1, 1e-6);
+}
+
 TEST(LogisticRegression, BalancedWeightsMakeTheClassesEquallyLikely) {
   const Problem problem = {MakeDataset({NumberColumn("x", {7, 7, 7, 7})}, {.target = {0, 0, 0, 1}}),
                            MakeTask(2)};

@@ -70,10 +70,11 @@ Solution NewtonSolver::Minimize(Strength strength, Stopping stopping) {
   double last_decrease = std::numeric_limits<double>::infinity();
   for (int steps = 0;; ++steps) {
     Linearize(penalty);
-    const double decrease = FindStep(stopping.tolerance, step);
+    const double tolerance = stopping.tolerance * ToleranceFactor(penalty);
+    const double decrease = FindStep(tolerance, step);
     const bool is_noise = decrease < kNoise * loss_value_ && decrease > 0.9 * last_decrease;
     if (penalty.is_final()) {
-      solution.has_converged = decrease <= stopping.tolerance * stopping.tolerance || is_noise;
+      solution.has_converged = decrease <= tolerance * tolerance || is_noise;
       last_decrease = decrease;
     }
     if (solution.has_converged || steps == stopping.max_steps) break;
@@ -104,6 +105,12 @@ void NewtonSolver::MoveTo(const Vector& coefficients) {
       },
       loss_gradient_);
   preconditioner_.LossHasMoved();
+}
+
+double NewtonSolver::ToleranceFactor(const Penalty& penalty) const {
+  if (strength_.l2 == 0 || strength_.l1 > 0 || loss_.kind() == Loss::Kind::kSquared) return 1;
+  const double least = loss_.kind() == Loss::Kind::kLogistic ? 1e-20 : 1e-4;
+  return std::sqrt(std::clamp(loss_value_ + penalty.Value(coefficients_), least, 1.0));
 }
 
 void NewtonSolver::Linearize(const Penalty& penalty) {
@@ -143,7 +150,8 @@ double NewtonSolver::FindStep(double tolerance, Vector& step) {
   // Recent factors are good enough for a very short step, and to tell that it will be the last.
   if (preconditioner_.is_complete() && factor_age_ < kOutdated) {
     const double decrease = Precondition(descent_, step);
-    const bool is_short = factor_age_ == 1 && damping_.empty() && decrease < 1e-7;
+    const bool is_short = factor_age_ == 1 && damping_.empty() &&
+                          decrease < std::min(1e-7, 1e5 * tolerance * tolerance);
     if (is_short || decrease <= tolerance * tolerance) return decrease;
   }
   if (ShouldFactor()) {
@@ -216,7 +224,9 @@ void NewtonSolver::MultiplyByHessian(const Vector& direction, Vector& out) {
 bool NewtonSolver::TakeStep(const Vector& step, double decrease, Penalty& penalty) {
   const Vector start = coefficients_;
   const double before = loss_value_ + penalty.Value(start);
-  const double noise = kNoise * (before + design_.rows() * 1e-3);
+  // Only the two-class loss keeps its relative precision as it nears 0.
+  const double floor = loss_.kind() == Loss::Kind::kLogistic ? 0 : 1e-3 * design_.rows();
+  const double noise = kNoise * (before + floor);
   if (loss_.kind() != Loss::Kind::kSquared) ++factor_age_;
   Vector trial;
   for (double length = 1; length > 1e-15; length *= length < 0.1 ? 0.1 : 0.5) {

@@ -40,7 +40,10 @@ class NewtonSolver {
 
  private:
   void MoveTo(const Vector& coefficients);
-  // Sets gradient_ and the diagonals for the present point.
+  // Below 1 where the classes separate under a faint penalty. The training rows' probabilities then
+  // settle long before those of new rows do.
+  double ToleranceFactor(const Penalty& penalty) const;
+  // Sets descent_ and the diagonals for the present point.
   void Linearize(const Penalty& penalty);
   void Factor();
   bool ShouldFactor() const;
