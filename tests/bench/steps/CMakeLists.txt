@@ -1,0 +1,1 @@
+tabserve_benchmark(time_step time_step.cc tabserve::train)
