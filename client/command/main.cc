@@ -85,6 +85,7 @@ void AddCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
   AddRows(predict, arguments);
   predict.add_option("--keep", arguments.source.kept, "Copy this column to the output; repeatable")
       ->allow_extra_args(false);
+  predict.add_option("--id", arguments.request.id, "The request id, which picks a canary's side");
   AddRows(bench, arguments);
   AddLoadFlags(bench, arguments);
   health.add_option("--service", arguments.health_service, "Ask about one service by name");

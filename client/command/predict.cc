@@ -94,8 +94,6 @@ absl::Status Predict(const Client& client, const Arguments& arguments) {
   Request request = arguments.request;
   ASSIGN_OR_RETURN(const v1::GetModelResponse model,
                    client.GetModel(request.model, request.version));
-  // The version whose contract reads the file answers all of it.
-  request.version = model.version();
   AnswerPrinter printer(model, arguments.source.kept);
   Notes notes;
   RETURN_IF_ERROR(ReadRows(arguments.source, model.contract(), [&](const RowBlock& block) {
@@ -105,6 +103,12 @@ absl::Status Predict(const Client& client, const Arguments& arguments) {
                     answers.status());
     }
     RETURN_IF_ERROR(answers.status());
+    // The version that answers the first block answers them all, and its classes make the header.
+    if (std::exchange(request.version, answers->version) == 0 &&
+        answers->version != model.version()) {
+      ASSIGN_OR_RETURN(const auto routed, client.GetModel(request.model, request.version));
+      printer = AnswerPrinter(routed, arguments.source.kept);
+    }
     notes.Add(block.read, *answers);
     printer.Add(block, *answers);
     return printer.Flush();

@@ -33,27 +33,39 @@ std::string WhatItPredicts(const LoadedArtifact& model) {
   return text;
 }
 
-void AddNew(const std::vector<std::string>& more, std::vector<std::string>& notes) {
-  for (const std::string& note : more) {
-    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
-  }
-}
-
-}  // namespace
-
-std::vector<std::string> WarnIfTrainedOn(const LoadedArtifact& model, const ScoredFile& scored,
-                                         const std::string& path) {
+bool WasTrainedOn(const LoadedArtifact& model, const std::string& path, size_t rows) {
   constexpr size_t kMostHashed = 1 << 30;
   Json data = LineageOf(*model.contents).value("data", Json());
   // Counting rows first spares nearly every other file a second reading.
   std::error_code ignored;
-  if (!data.is_object() || data["rows"] != scored.rows.rows() ||
+  if (!data.is_object() || data["rows"] != rows ||
       !std::filesystem::is_regular_file(path, ignored)) {
-    return {};
+    return false;
   }
   const absl::StatusOr<std::string> bytes = ReadFile(path, kMostHashed);
-  if (!bytes.ok() || data["sha256"] != Sha256Hex(*bytes)) return {};
-  return {path + " is a file that was trained on, so these scores flatter. Use newer rows."};
+  return bytes.ok() && data["sha256"] == Sha256Hex(*bytes);
+}
+
+}  // namespace
+
+std::vector<std::string> NotesOn(const ScoredFile& scored, const std::string& path,
+                                 std::initializer_list<const LoadedArtifact*> models) {
+  constexpr size_t kMostShown = 4;
+  std::vector<std::string> notes = scored.notes;
+  if (notes.size() > kMostShown + 1) {
+    // The last may tell of rows that were left out, so it stays.
+    notes.erase(notes.begin() + kMostShown, notes.end() - 1);
+    notes[kMostShown - 1] = absl::StrCat("`tabserve evaluate` lists ",
+                                         scored.notes.size() - kMostShown, " more such columns.");
+  }
+  const auto has_seen = [&](const LoadedArtifact* model) {
+    return WasTrainedOn(*model, path, scored.rows.rows());
+  };
+  if (std::ranges::any_of(models, has_seen)) {
+    notes.push_back(path +
+                    " is a file that was trained on, so these scores flatter. Use newer rows.");
+  }
+  return notes;
 }
 
 absl::StatusOr<ScoredPair> ScoreBoth(const LoadedArtifact& first, const LoadedArtifact& second,
@@ -74,15 +86,12 @@ absl::StatusOr<ScoredPair> ScoreBoth(const LoadedArtifact& first, const LoadedAr
   if (pair.first.rows.facts.target != pair.second.rows.facts.target) {
     return InputError(path, " changed while it was being read.");
   }
+  pair.notes = NotesOn(pair.first, path, {&first, &second});
   if (pair.first.rows.facts.weights != pair.second.rows.facts.weights) {
     pair.notes.emplace_back(
         "The models weigh rows differently. Both are scored as the first does.");
   }
   pair.second.rows.facts = pair.first.rows.facts;
-  AddNew(pair.first.notes, pair.notes);
-  AddNew(pair.second.notes, pair.notes);
-  AddNew(WarnIfTrainedOn(first, pair.first, path), pair.notes);
-  AddNew(WarnIfTrainedOn(second, pair.second, path), pair.notes);
   return pair;
 }
 

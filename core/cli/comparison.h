@@ -1,6 +1,7 @@
 // Two models scored on the same rows, for `compare` and for the gate of `promote`.
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,9 @@ struct ScoredPair {
 absl::StatusOr<ScoredPair> ScoreBoth(const LoadedArtifact& first, const LoadedArtifact& second,
                                      const std::string& path, const csv::Options& reading);
 
-// A warning if the file, which gave `scored`, is the very one that the model was trained on.
-std::vector<std::string> WarnIfTrainedOn(const LoadedArtifact& model, const ScoredFile& scored,
-                                         const std::string& path);
+// A few notes on the file that gave `scored`, with a warning if one of the models was trained on
+// it.
+std::vector<std::string> NotesOn(const ScoredFile& scored, const std::string& path,
+                                 std::initializer_list<const LoadedArtifact*> models);
 
 }  // namespace tabserve::cli

@@ -53,8 +53,7 @@ absl::StatusOr<ScoredPair> ScoreAlone(const LoadedArtifact& candidate, const std
                                       const csv::Options& reading) {
   ScoredPair scored;
   ASSIGN_OR_RETURN(scored.first, ScoreFile(candidate, path, reading));
-  scored.notes = WarnIfTrainedOn(candidate, scored.first, path);
-  scored.notes.insert(scored.notes.end(), scored.first.notes.begin(), scored.first.notes.end());
+  scored.notes = NotesOn(scored.first, path, {&candidate});
   return scored;
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_join.h"
 #include "nlohmann/json.hpp"
 
 #include "tabserve/base/files.h"
@@ -46,46 +45,52 @@ absl::StatusOr<Json> ReadMetadata(const std::string& model_folder, VersionNumber
   return json;
 }
 
-// The settings of the spec, each under its path, such as "pipeline.model.ridge.alpha".
+// The settings of a spec, each under a short path such as "pipeline.num.simple_imputer.strategy".
 void Flatten(const Json& json, const std::string& path, Json& flat) {
-  const bool is_leaf =
-      !json.is_object() && !(json.is_array() && !json.empty() && json[0].is_object());
-  if (is_leaf) {
-    flat[path] = json;
+  const bool has_parts =
+      !json.empty() && (json.is_object() || (json.is_array() && json[0].is_object()));
+  if (!has_parts) {
+    std::string unique = path;
+    for (int repeat = 2; flat.contains(unique); ++repeat) unique = absl::StrCat(path, "#", repeat);
+    flat[unique] = json;
     return;
   }
   for (const auto& [key, value] : json.items()) {
     if (key == "name") continue;
-    const Json name = Dig(value, {"name"});
-    const std::string step = json.is_array() && name.is_string() ? name.get<std::string>() : key;
-    Flatten(value, path.empty() ? step : absl::StrCat(path, ".", step), flat);
+    const std::string part = json.is_array() ? Cell(Dig(value, {"name"})) : key;
+    const bool is_silent = part.empty() || part == "steps" || part == "column_transformer";
+    Flatten(value, is_silent ? path : absl::StrCat(path, path.empty() ? "" : ".", part), flat);
   }
 }
 
 // The settings in which `spec` departs from `earlier`, leaving out what has a column of its own.
+// One that is gone is null.
 Json Changes(const Json& earlier, const Json& spec) {
   Json before = Json::object(), after = Json::object(), changes = Json::object();
   if (!earlier.is_object() || !spec.is_object()) return changes;
   Flatten(earlier, "", before);
   Flatten(spec, "", after);
-  for (const auto& [path, value] : after.items()) {
-    if (path != "seed" && path != "data.version" && Dig(before, {path}) != value)
-      changes[path] = value;
+  for (const Json* side : {&after, &before}) {
+    for (const auto& [path, value] : side->items()) {
+      if (Dig(before, {path}) != Dig(after, {path})) changes[path] = Dig(after, {path});
+    }
   }
+  for (const char* path : {"seed", "data", "data.version", "data.path", "holdout.path"})
+    changes.erase(path);
   return changes;
 }
 
-std::string Settings(const Json& settings) {
-  constexpr size_t kMostShown = 3;
-  std::vector<std::string> parts;
+void AddSettings(const std::string& version, const std::string& verb, const Json& settings,
+                 TextTable& table) {
+  constexpr size_t kMostShown = 5;
+  size_t shown = 0;
   for (const auto& [path, value] : settings.items()) {
-    parts.push_back(absl::StrCat(path, "=", JsonText(value, -1)));
+    if (shown++ == kMostShown) {
+      return table.AddRow(
+          {version, verb, absl::StrCat(settings.size() - kMostShown, " more: see --json")});
+    }
+    table.AddRow({version, verb, absl::StrCat(path, "=", JsonText(value, -1))});
   }
-  if (const size_t count = parts.size(); count > kMostShown) {
-    parts.resize(kMostShown);
-    parts.push_back(absl::StrCat("and ", count - kMostShown, " more"));
-  }
-  return absl::StrJoin(parts, ", ");
 }
 
 std::string VersionsText(const Json& versions) {
@@ -112,9 +117,8 @@ std::string VersionsText(const Json& versions) {
       cells.push_back(Cell(Dig(version, {"test", score})));
     }
     table.AddRow(cells);
-    for (const auto& [key, verb] : {std::pair{"changes", "changed"}, {"best_params", "chose"}}) {
-      if (!version[key].empty()) parameters.AddRow({cells[0], verb, Settings(version[key])});
-    }
+    AddSettings(cells[0], "changed", version["changes"], parameters);
+    AddSettings(cells[0], "chose", version["best_params"], parameters);
   }
   const std::string details = parameters.Render();
   return absl::StrCat(table.Render(), details.empty() ? "" : "\n", details);

@@ -4,6 +4,7 @@
 #include "nlohmann/json.hpp"
 
 #include "tests/client/served.h"
+#include "tests/support/certificates.h"
 
 namespace tabserve::testing {
 namespace {
@@ -168,6 +169,42 @@ TEST(ClientCommand, DescribeShowsUnknownValuesAsHarmlessText) {
   EXPECT_THAT(RunClient(server, {"describe", "penguins"}).out,
               AllOf(HasSubstr("Unknown values sent for 'island'"), HasSubstr("Mars"),
                     ::testing::Not(HasSubstr("\x1b"))));
+}
+
+TEST(ClientCommand, PredictFollowsTheRoutingEvenToOtherClasses) {
+  const TempFolder models;
+  TrainExample("penguins", models.path());
+  TrainExample("penguins", models.path(), {"target=island", "drop=[year, species]"});
+  models.Write("penguins/routing.yaml", "live: 1\ncanary: {version: 2, percent: 100}");
+  const Server server(models.path());
+  const std::string data = SourcePath("examples/penguins.csv");
+  EXPECT_EQ(RunClient(server, {"predict", "penguins", data}).out,
+            RunTabserve({"predict", models / "penguins/2", data}).out);
+  EXPECT_THAT(RunClient(server, {"predict", "penguins", data, "--version", "1"}).out,
+              HasSubstr("probability_Adelie"));
+}
+
+TEST(ClientCommand, SpeaksMutualTlsAndChecksTheServer) {
+  const TempFolder folder;
+  TrainExample("diabetes", folder.path());
+  MakeCertificate(folder / "server");
+  MakeCertificate(folder / "client");
+  const Server server(folder.path(),
+                      {"--tls-cert", folder / "server.crt", "--tls-key", folder / "server.key",
+                       "--tls-client-ca", folder / "client.crt"});
+  const auto health = [&](std::vector<std::string> flags) {
+    flags.insert(flags.begin(), "health");
+    return RunClient(server, flags).exit_status;
+  };
+  const std::string trust = "--tls-ca=" + folder / "server.crt";
+  const std::string cert = "--tls-cert=" + folder / "client.crt";
+  const std::string key = "--tls-key=" + folder / "client.key";
+  EXPECT_EQ(health({trust, cert, key}), 0);
+  EXPECT_EQ(health({}), 1);
+  EXPECT_EQ(health({trust}), 1);
+  EXPECT_EQ(health({cert, key}), 1);
+  EXPECT_EQ(health({trust, cert, key, "--tls-server-name=other.invalid"}), 1);
+  EXPECT_EQ(health({trust, cert}), 2);
 }
 
 TEST(ClientCommand, SaysWhichServerDidNotAnswer) {

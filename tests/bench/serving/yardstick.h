@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/synchronization/mutex.h"
 #include "grpcpp/grpcpp.h"
 #include "grpcpp/impl/rpc_service_method.h"
 #include "grpcpp/support/async_unary_call.h"
@@ -34,6 +35,8 @@ void Serve(const char* method, Answer answer) {
     grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> writer{&context};
     bool is_answered = false;
   };
+  // As in tabserve-server: Debian's Abseil would otherwise track the order of gRPC's locks.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   RawService service(method);
   grpc::ServerBuilder builder;
   int port = 0;
