@@ -66,7 +66,8 @@ def trained(bench, kind):
 
 def train_onnx(path, kind):
     """Writes the model, and returns scikit-learn's probabilities for the table's first rows."""
-    rows = pd.read_csv(shared_data("adult.csv"), skipinitialspace=True)
+    # The load generator sends a missing category as the empty text.
+    rows = pd.read_csv(shared_data("adult.csv"), skipinitialspace=True).replace("?", "")
     labels = (rows.pop(TARGET) == ">50K").astype(int)
     rows = rows.rename(columns=lambda name: name.replace("-", "_"))
     numbers = list(rows.select_dtypes("number"))
