@@ -28,13 +28,17 @@ class Builder {
     std::array<uint32_t, kMostLabels + 1> exits;
     exits[0] = exits[1] = tree.root;
     uint32_t labels = 1;
+    const auto leaves_below = [&](uint8_t label) { return leaves_[exits[label] - tree.root]; };
     queue_.assign(!layout_.IsLeaf(tree.root), 1);
     for (size_t turn = 0; turn < queue_.size(); ++turn) {
-      const uint8_t label = queue_[turn];
-      if (labels == kMostLabels ||
-          (!fits && leaves_[exits[label] - tree.root] < leaves_[0] / kStepsPerWalk)) {
+      const auto waiting = queue_.begin() + static_cast<ptrdiff_t>(turn);
+      if (!fits && labels < kMostLabels) {
+        std::iter_swap(waiting, std::ranges::max_element(waiting, queue_.end(), {}, leaves_below));
+      }
+      const uint8_t label = *waiting;
+      if (labels == kMostLabels || (!fits && leaves_below(label) < leaves_[0] / kStepsPerWalk)) {
         crown.is_whole = false;
-        continue;
+        break;
       }
       const uint32_t children = AddSplit(exits[label], label, ++labels);
       exits[label] = children;

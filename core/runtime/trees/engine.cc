@@ -11,7 +11,6 @@
 namespace tabserve::trees {
 namespace {
 
-constexpr size_t kFewestSweptRows = 5;
 constexpr size_t kGroupTrees = 8;
 constexpr size_t kGroupBytes = 256 << 10;
 constexpr size_t kTileBytes = 4 << 20;
@@ -87,7 +86,8 @@ double Engine::nanoseconds_per_row() const {
 void Engine::Score(const Block& block) const {
   const size_t scores = layout_.base_scores.size();
   const size_t most_rows = std::min(block.rows(), tile_rows_);
-  const bool sweeps = most_rows >= kFewestSweptRows;
+  // A sweep of a few rows costs as much as one of a whole vector.
+  const bool sweeps = most_rows >= (is_whole_ ? 3 : 8);
   const size_t walks = sweeps ? kGroupTrees * kStripRows : layout_.trees.size() * most_rows;
   const size_t cells = sweeps && is_whole_ ? 0 : most_rows * CellsPerRow(layout_);
   Scratch scratch{.sums = block.Scratch<double>(most_rows * scores).data(),

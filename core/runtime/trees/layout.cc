@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/base/status.h"
 #include "tabserve/runtime/plan/plan.h"
 #include "tabserve/runtime/trees/ranks.h"
@@ -216,6 +217,7 @@ absl::StatusOr<Layout> LayOut(const fitted::TreeEnsemble& ensemble, const Schema
   size_t nodes = 0;
   for (const fitted::Tree& tree : ensemble.trees()) nodes += size_t{2} * tree.features_size() + 1;
   layout.nodes.reserve(nodes);
+  AdviseFilling(layout.nodes.data(), nodes * sizeof(Node));
   Builder builder(features, layout);
   for (int tree = 0; tree < ensemble.trees_size(); ++tree) {
     if (const absl::Status added = builder.Add(ensemble.trees(tree)); !added.ok()) {

@@ -39,7 +39,7 @@ void FillCells(const Layout& layout, const Block& block, RowRange rows, uint64_t
   }
 }
 
-// Each pass takes every walker a little further and drops those that have arrived, with no branch
+// Each pass takes every walker two nodes further and drops those that have arrived, with no branch
 // that depends on the data. Walkers are independent, so their cache misses overlap.
 void WalkToLeaves(const Layout& layout, const uint64_t* cells, size_t rows,
                   std::span<uint32_t> nodes, Walker* walkers) {
@@ -47,24 +47,25 @@ void WalkToLeaves(const Layout& layout, const uint64_t* cells, size_t rows,
   const size_t stride = CellsPerRow(layout);
   cells += layout.number_probes.size();
 
-  Walker* end = walkers;
-  const auto advance = [&](Walker walker) {
-    const uint64_t* row = cells + walker.first_cell;
-    const uint32_t halfway = Follow(all[nodes[walker.position]], row);
-    const uint32_t reached = Follow(all[halfway], row);
-    __builtin_prefetch(all + reached);
-    nodes[walker.position] = reached;
-    *end = walker;
-    end += reached != halfway;
-  };
-  for (uint32_t position = 0, cell = 0; position < nodes.size(); ++position) {
-    advance({position, cell});
-    cell = cell + stride == rows * stride ? 0 : cell + stride;
+  size_t count = 0;
+  for (size_t first = 0; first < nodes.size(); first += rows) {
+    for (size_t row = 0; row < rows; ++row, ++count) {
+      walkers[count] = {nodes[count], static_cast<uint32_t>(count), cells + row * stride};
+    }
   }
-  while (end != walkers) {
-    const std::span<const Walker> pass(walkers, end);
-    end = walkers;
-    for (const Walker walker : pass) advance(walker);
+  while (count > 0) {
+    const std::span<Walker> pass(walkers, count);
+    for (Walker& walker : pass) {
+      walker.node = Follow(all[Follow(all[walker.node], walker.cells)], walker.cells);
+      __builtin_prefetch(all + walker.node);
+    }
+    // In a loop of its own, so that no step waits to learn where an earlier walker is stored.
+    count = 0;
+    for (const Walker walker : pass) {
+      nodes[walker.position] = walker.node;
+      walkers[count] = walker;
+      count += all[walker.node].next != walker.node;
+    }
   }
 }
 

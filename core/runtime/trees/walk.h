@@ -25,8 +25,10 @@ void FillCells(const Layout& layout, const Block& block, RowRange rows, uint64_t
 
 // A row that has not reached its leaf in some tree.
 struct Walker {
+  uint32_t node;
+  // In the array of results.
   uint32_t position;
-  uint32_t first_cell;
+  const uint64_t* cells;
 };
 
 // `nodes` holds, tree after tree, the node that each of `rows` rows is at. Moves each on to its

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/base/random.h"
 #include "tabserve/base/status.h"
 #include "tabserve/train/parallel.h"
@@ -45,6 +46,7 @@ Booster::Booster(const BoostingProblem& problem, Split split, size_t index, uint
     loss_sample_.push_back(split_.train[i * split_.train.size() / sampled]);
   }
   scores_.reserve(base_scores_.size() * problem.data.rows());
+  AdviseFilling(scores_.data(), scores_.capacity() * sizeof(double));
   for (const double base : base_scores_) scores_.insert(scores_.end(), problem.data.rows(), base);
 }
 

@@ -71,6 +71,12 @@ fitted::Output::Link LinkOf(Loss::Kind kind) {
   return kind == Loss::kPoisson ? fitted::Output::EXP : fitted::Output::IDENTITY;
 }
 
+Split AllForTraining(size_t rows) {
+  Split split{.train = std::vector<RowIndex>(rows)};
+  std::iota(split.train.begin(), split.train.end(), 0);
+  return split;
+}
+
 // One for each ensemble. Without early stopping it tests no rows.
 std::vector<Split> SplitsOf(const Settings& settings, const RowFacts& facts,
                             const FitContext& context) {
@@ -86,10 +92,7 @@ std::vector<Split> SplitsOf(const Settings& settings, const RowFacts& facts,
     context.Warn(
         "There are too few rows or groups to set some aside, so nothing stopped it early.");
   }
-  std::vector<Split> whole(1);
-  whole[0].train.resize(facts.rows());
-  std::iota(whole[0].train.begin(), whole[0].train.end(), 0);
-  return whole;
+  return {AllForTraining(facts.rows())};
 }
 
 // Boosters that advance together, and stop together by their mean loss.
@@ -111,15 +114,21 @@ class Run {
     return absl::OkStatus();
   }
 
-  ModelFit Fit(const FitContext& context) const {
+  absl::StatusOr<ModelFit> Fit(const FitContext& context) const {
     ModelFit fit{.link = LinkOf(problem_.loss.kind()),
                  .importances = std::vector<double>(FeatureCount(problem_.data.schema)),
                  .training_loss = training_loss_,
                  .validation_loss = validation_loss_};
     fitted::TreeEnsemble ensemble;
-    for (const auto& booster : boosters_) {
-      booster->Export(kept_rounds_, 1 / static_cast<double>(boosters_.size()), ensemble,
-                      fit.importances);
+    if (validates_ && problem_.settings.refit()) {
+      Booster whole(problem_, AllForTraining(problem_.data.rows()), 0,
+                    context.SeedFor(problem_.settings));
+      for (size_t round = 0; round < kept_rounds_; ++round) RETURN_IF_ERROR(whole.AddRound());
+      whole.Export(kept_rounds_, 1, ensemble, fit.importances);
+    } else {
+      const double share = 1 / static_cast<double>(boosters_.size());
+      for (const auto& booster : boosters_)
+        booster->Export(kept_rounds_, share, ensemble, fit.importances);
     }
     if (ensemble.trees().empty()) {
       context.Warn(
@@ -138,7 +147,7 @@ class Run {
   bool has_stopped() const {
     return std::ranges::all_of(boosters_, &Booster::is_exhausted) ||
            (validates_ &&
-            training_loss_.size() >= kept_rounds_ + problem_.settings.early_stopping_rounds());
+            training_loss_.size() > last_gain_ + problem_.settings.early_stopping_rounds());
   }
 
   absl::Status AddRound() {
@@ -155,12 +164,21 @@ class Run {
              static_cast<double>(losses.size());
     };
     training_loss_.push_back(mean(training));
-    if (validates_) validation_loss_.push_back(mean(validation));
-    if (!validates_ || kept_rounds_ == 0 ||
-        validation_loss_.back() < validation_loss_[kept_rounds_ - 1]) {
+    if (validates_) {
+      RecordValidation(mean(validation));
+    } else {
       kept_rounds_ = training_loss_.size();
     }
     return absl::OkStatus();
+  }
+
+  void RecordValidation(double loss) {
+    const size_t round = validation_loss_.size();
+    validation_loss_.push_back(loss);
+    if (round == 0 || loss < validation_loss_[kept_rounds_ - 1]) kept_rounds_ = round + 1;
+    const double least_gain =
+        problem_.settings.early_stopping_tolerance() * std::abs(validation_loss_[0]);
+    if (loss < validation_loss_[last_gain_] - least_gain) last_gain_ = round;
   }
 
   BoostingProblem problem_;
@@ -169,6 +187,8 @@ class Run {
   std::vector<double> training_loss_;
   std::vector<double> validation_loss_;
   size_t kept_rounds_ = 0;
+  // The last round, from 0, that improved by more than the tolerance.
+  size_t last_gain_ = 0;
 };
 
 std::pair<int, int> BinningKey(const Settings& settings) {

@@ -1,6 +1,7 @@
 #include "tabserve/train/trees/boosting/finder.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -23,6 +24,25 @@ void SetThreshold(const Bins& bins, const Sums* sums, int bin, BinSplit& split) 
   } else {
     split.bin = (bin + next - 1) / 2;
     split.threshold = bins.Between(split.bin, split.bin + 1);
+  }
+}
+
+// What a leaf for every bin would earn, which no split can beat.
+double MostMerit(std::span<const Sums> bins) {
+  double merit = 0;
+  for (const Sums sums : bins) merit += Penalties{.l2 = 1e-9}.Merit(sums);
+  return merit;
+}
+
+// Writes the low bytes of distinct keys, in the keys' order. For a few dozen keys, comparing all
+// pairs in vectors is quicker than the mispredicted branches of a sort.
+void SortByCounting(int32_t* keys, int count, uint8_t* sorted) {
+  const int padded = (count + 3) / 4 * 4;
+  std::fill(keys + count, keys + padded, INT32_MAX);
+  for (int i = 0; i < count; ++i) {
+    int rank = 0;
+    for (int other = 0; other < padded; ++other) rank += keys[other] < keys[i];
+    sorted[rank] = static_cast<uint8_t>(keys[i]);
   }
 }
 
@@ -77,13 +97,16 @@ void SplitFinder::SearchNumber(const Column& column, bool missing_goes_left, Pro
   const int64_t least = least_hessian_;
   const int64_t most = HessianOf(leaf_.total) - least;
 
-  // Hessians are never negative, so the allowed thresholds are one stretch.
   Sums lefts[kMostBins];
   Sums left = missing_goes_left ? missing : 0;
+  const Sums* sums = column.sums;
+#pragma GCC unroll 4
+  for (int bin = 0; bin < bins; ++bin) lefts[bin] = left += sums[bin];
+  // Hessians are never negative, so the allowed thresholds are one stretch.
   int first = 0;
-  while (first < bins && HessianOf(left + column.sums[first]) < least) left += column.sums[first++];
-  int end = first;
-  while (end < bins && HessianOf(left += column.sums[end]) <= most) lefts[end++] = left;
+  int end = bins;
+  while (first < end && HessianOf(lefts[first]) < least) ++first;
+  while (first < end && HessianOf(lefts[end - 1]) > most) --end;
   if (first == end) return;
   if (settings_.extra_trees()) {
     first += static_cast<int>(Random(DeriveSeed(leaf_.seed, column.index)).Below(end - first));
@@ -134,21 +157,26 @@ void SplitFinder::SearchSingles(const Column& column, Proposal& best) const {
 void SplitFinder::SearchSets(const Column& column, Proposal& best) const {
   const double least_in_group = HessianOfRows(settings_.min_data_per_group());
   if (HessianOf(leaf_.total) < 2 * least_in_group) return;
+  if (MostMerit({column.sums, column.sums + column.bins.count}) <= best.merit) return;
   const double least_in_value = std::max(HessianOfRows(settings_.cat_smooth()), 1.0);
   const double smoothing = settings_.cat_smooth() / units_.hessian;
-  std::pair<double, uint16_t> ranked[kMostBins];
+  // The top of each mean's key, above its bin.
+  int32_t keys[kMostBins];
   int count = 0;
   for (int bin = 1; bin < column.bins.count; ++bin) {
     const Sums sums = column.sums[bin];
-    ranked[count] = {GradientOf(sums) / (HessianOf(sums) + smoothing), bin};
+    const auto bits = std::bit_cast<int32_t>(
+        static_cast<float>(GradientOf(sums) / (HessianOf(sums) + smoothing)));
+    keys[count] = ((bits < 0 ? bits ^ INT32_MAX : bits) & ~0xFF) | bin;
     count += HessianOf(sums) >= least_in_value;
   }
-  std::sort(ranked, ranked + count);
+  uint8_t ranked[kMostBins];
+  SortByCounting(keys, count, ranked);
 
   const Penalties penalties{penalties_.l1, penalties_.l2 + settings_.cat_l2() / units_.hessian};
   const int most_values = std::min(settings_.max_cat_threshold(), (count + 1) / 2);
   for (const bool from_top : {false, true}) {
-    const auto bin_at = [&](int i) { return ranked[from_top ? count - 1 - i : i].second; };
+    const auto bin_at = [&](int i) { return ranked[from_top ? count - 1 - i : i]; };
     Sums left = 0;
     Sums last_tried = 0;
     int best_size = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/base/status.h"
 #include "tabserve/train/parallel.h"
 #include "tabserve/train/trees/boosting/kernels.h"
@@ -25,7 +26,9 @@ bool Suits(double unit, double total) {
 }  // namespace
 
 Gradients::Gradients(const Loss& loss)
-    : loss_(loss), sums_(loss.score_count() * loss.rows()), next_units_(loss.score_count()) {}
+    : loss_(loss), sums_(loss.score_count() * loss.rows()), next_units_(loss.score_count()) {
+  AdviseFilling(sums_.data(), sums_.size() * sizeof(Sums));
+}
 
 // The totals are known only after a pass over the rows. But they change little from one round to
 // the next, so the units that would have been best for the last round mostly do.

@@ -1,5 +1,6 @@
 #include "tabserve/train/trees/boosting/kernels.h"
 
+#include <algorithm>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -47,6 +48,44 @@ Units PackRows(const double* HWY_RESTRICT gradients, const double* HWY_RESTRICT 
     totals.hessian += hessian_parts[part];
   }
   return totals;
+}
+
+// For each set of eight lanes, its members. Highway's own Compress would do, but with GCC it copies
+// its table on every call.
+alignas(32) constexpr auto kMembers = [] {
+  std::array<std::array<uint32_t, 8>, 256> members{};
+  for (unsigned set = 0; set < members.size(); ++set) {
+    for (unsigned rest = set, i = 0; rest != 0; rest &= rest - 1)
+      members[set][i++] = std::countr_zero(rest);
+  }
+  return members;
+}();
+
+size_t PartitionRows(std::span<RowIndex> rows, const Fork& fork, RowIndex* scratch) {
+  const hn::CappedTag<RowIndex, 8> d;
+  const size_t lanes = hn::Lanes(d);
+  const uint8_t* cells = fork.cells;
+  size_t left = 0;
+  size_t i = 0;
+  for (; i + lanes <= rows.size(); i += lanes) {
+    size_t set = 0;
+#pragma GCC unroll 8
+    for (size_t lane = lanes; lane > 0; --lane)
+      set = 2 * set + fork.goes_left[cells[rows[i + lane - 1]]];
+    const size_t others = set ^ ((size_t{1} << lanes) - 1);
+    const auto vector = hn::LoadU(d, &rows[i]);
+    hn::StoreU(hn::TableLookupLanes(vector, hn::SetTableIndices(d, kMembers[set].data())), d,
+               &rows[left]);
+    hn::StoreU(hn::TableLookupLanes(vector, hn::SetTableIndices(d, kMembers[others].data())), d,
+               scratch + i - left);
+    left += hwy::PopCount(set);
+  }
+  for (; i < rows.size(); ++i) {
+    const RowIndex row = rows[left] = scratch[i - left] = rows[i];
+    left += fork.GoesLeft(row);
+  }
+  std::copy_n(scratch, rows.size() - left, rows.data() + left);
+  return left;
 }
 
 // Few CPUs convert 64-bit lanes to doubles, so this undoes the rounding trick instead.
@@ -104,7 +143,12 @@ HWY_AFTER_NAMESPACE();
 namespace tabserve::trees {
 
 HWY_EXPORT(PackRows);
+HWY_EXPORT(PartitionRows);
 HWY_EXPORT(RateAll);
+
+size_t Partition(std::span<RowIndex> rows, const Fork& fork, RowIndex* scratch) {
+  return HWY_DYNAMIC_DISPATCH(PartitionRows)(rows, fork, scratch);
+}
 
 Units Pack(const double* gradients, const double* hessians, Units units, std::span<Sums> sums) {
   return HWY_DYNAMIC_DISPATCH(PackRows)(gradients, hessians, units, sums);

@@ -1,17 +1,30 @@
 // The loops of boosting that gain from wide vectors. They give the same bits at any width.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <span>
 
+#include "tabserve/train/data/dataset.h"
 #include "tabserve/train/trees/boosting/sums.h"
 
 namespace tabserve::trees {
 
 // Rounds each pair into `sums`. Returns the totals of the magnitudes, before rounding.
 Units Pack(const double* gradients, const double* hessians, Units units, std::span<Sums> sums);
+
+// A test of one column's bins.
+struct Fork {
+  const uint8_t* cells;
+  std::array<uint8_t, 256> goes_left;
+
+  uint8_t GoesLeft(RowIndex row) const { return goes_left[cells[row]]; }
+};
+
+// Moves the rows that go left before the others, each side keeping its order, and returns their
+// number. `scratch` is as long as `rows`.
+size_t Partition(std::span<RowIndex> rows, const Fork& fork, RowIndex* scratch);
 
 // In the units of the sums.
 struct Penalties {

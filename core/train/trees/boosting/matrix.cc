@@ -3,58 +3,110 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <ranges>
 #include <utility>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/train/parallel.h"
 
 namespace tabserve::trees {
 namespace {
 
-constexpr size_t kPanelBundles = 32;
-// One pass counts few enough bundles for their sums to stay in the first-level cache.
-constexpr size_t kPassBundles = 8;
+// A pass over the rows counts one word's worth of bundles, whose sums fit in the first-level cache.
+constexpr size_t kWordBytes = sizeof(uint64_t);
+constexpr size_t kPanelWords = 4;
+constexpr size_t kPanelBundles = kPanelWords * kWordBytes;
 // More than 256, so that the same bin of every bundle does not fall in the same cache set.
 constexpr size_t kSumsStride = 264;
-constexpr size_t kChunkRows = 2048;
-constexpr size_t kRowsAhead = 24;
+constexpr size_t kChunkRows = 1024;
 
-struct Visit {
-  size_t offset;
-  Sums gradient;
+size_t WordsFor(size_t bundles) { return (bundles + kWordBytes - 1) / kWordBytes; }
+
+// Some scattered rows, gathered word by word so that a pass reads only what it needs.
+struct Chunk {
+  template <size_t kWords>
+  void Gather(const uint8_t* panel, std::span<const RowIndex> rows, const Sums* all_gradients) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const size_t row = rows[i];
+#pragma GCC unroll 4
+      for (size_t word = 0; word < kWords; ++word) {
+        std::memcpy(&words[word][i], panel + (row * kWords + word) * kWordBytes, kWordBytes);
+      }
+      gradients[i] = all_gradients[row];
+    }
+  }
+
+  // The first row's byte at this place in a panel's row.
+  const uint8_t* ByteAt(size_t place) const {
+    return reinterpret_cast<const uint8_t*>(words[place / kWordBytes]) + place % kWordBytes;
+  }
+
+  // The last row, too, may be read from the middle of its word.
+  uint64_t words[kPanelWords][kChunkRows + 8];
+  Sums gradients[kChunkRows];
 };
 
-// `visits` has kRowsAhead more after its end.
-template <size_t kBundles>
-void CountPass(const uint8_t* const* bundles, std::span<const Visit> visits, Sums* sums) {
+// The entries of some array that the next chunk will need.
+struct Lookahead {
+  const void* array;
+  size_t entry_bytes;
+  const RowIndex* rows;
+};
+
+// Counting is bound by its stores, which leaves time to fetch ahead. Adjacent bundles take just one
+// load; scattered ones need all the registers.
+template <size_t kBundles, bool kAreAdjacent>
+void CountPass(const uint8_t* const* bundles, std::span<const Sums> gradients, Lookahead ahead,
+               Sums* sums) {
   const uint8_t* bytes[kBundles];
   std::copy_n(bundles, kBundles, bytes);
-  for (const Visit& visit : visits) {
-    __builtin_prefetch(bytes[0] + (&visit)[kRowsAhead].offset);
-    const auto [offset, gradient] = visit;
+  for (size_t row = 0; row < gradients.size(); ++row) {
+    const Sums gradient = gradients[row];
+    uint64_t word = 0;
+    if constexpr (kAreAdjacent) {
+      __builtin_prefetch(
+          static_cast<const char*>(ahead.array) + ahead.rows[row] * ahead.entry_bytes, 0, 2);
+      std::memcpy(&word, bytes[0] + row * kWordBytes, kWordBytes);
+    }
 #pragma GCC unroll 8
-    for (size_t i = 0; i < kBundles; ++i) (sums + i * kSumsStride)[bytes[i][offset]] += gradient;
+    for (size_t i = 0; i < kBundles; ++i) {
+      const size_t value = kAreAdjacent ? word >> 8 * i & 0xFF : bytes[i][row * kWordBytes];
+      (sums + i * kSumsStride)[value] += gradient;
+    }
   }
 }
 
-constexpr std::array kPasses = {CountPass<1>, CountPass<2>, CountPass<3>, CountPass<4>,
-                                CountPass<5>, CountPass<6>, CountPass<7>, CountPass<kPassBundles>};
+template <bool kAreAdjacent>
+constexpr std::array kPasses = {CountPass<1, kAreAdjacent>, CountPass<2, kAreAdjacent>,
+                                CountPass<3, kAreAdjacent>, CountPass<4, kAreAdjacent>,
+                                CountPass<5, kAreAdjacent>, CountPass<6, kAreAdjacent>,
+                                CountPass<7, kAreAdjacent>, CountPass<8, kAreAdjacent>};
 
-void CountBundles(std::span<const uint8_t* const> bundles, size_t row_bytes,
+// `places` are those of the bundles in a row of `row_bytes`.
+void CountBundles(const uint8_t* panel, size_t row_bytes, std::span<const size_t> places,
                   const BinMatrix::Rows& rows, Sums* sums) {
-  const size_t passes = (bundles.size() + kPassBundles - 1) / kPassBundles;
-  Visit visits[kChunkRows + kRowsAhead];
+  Chunk chunk;
+  const auto gather = row_bytes == kWordBytes       ? &Chunk::Gather<1>
+                      : row_bytes == 2 * kWordBytes ? &Chunk::Gather<2>
+                                                    : &Chunk::Gather<kPanelWords>;
+  const uint8_t* bundles[kPanelBundles];
+  std::ranges::transform(places, bundles, [&](size_t place) { return chunk.ByteAt(place); });
+  const size_t passes = WordsFor(places.size());
   for (size_t first = 0; first < rows.rows.size(); first += kChunkRows) {
     const size_t count = std::min(kChunkRows, rows.rows.size() - first);
-    const RowIndex* chunk = &rows.rows[first];
-    const Sums* gradients = rows.gradients;
-    for (size_t i = 0; i < count; ++i) visits[i] = {chunk[i] * row_bytes, gradients[chunk[i]]};
-    std::fill_n(visits + count, kRowsAhead, visits[0]);
+    (chunk.*gather)(panel, rows.rows.subspan(first, count), rows.gradients);
+    const RowIndex* next = &rows.rows[std::min(first + count, rows.rows.size() - count)];
     for (size_t pass = 0; pass < passes; ++pass) {
-      const size_t begin = bundles.size() * pass / passes;
-      const size_t end = bundles.size() * (pass + 1) / passes;
-      kPasses[end - begin - 1](&bundles[begin], {visits, count}, sums + begin * kSumsStride);
+      const size_t begin = places.size() * pass / passes;
+      const size_t last = places.size() * (pass + 1) / passes - 1;
+      const bool are_adjacent = std::endian::native == std::endian::little &&
+                                bundles[last] - bundles[begin] == last - begin;
+      const Lookahead ahead = pass % 2 == 0 ? Lookahead{panel, row_bytes, next}
+                                            : Lookahead{rows.gradients, sizeof(Sums), next};
+      (are_adjacent ? kPasses<true> : kPasses<false>)[last - begin](
+          &bundles[begin], {chunk.gradients, count}, ahead, sums + begin * kSumsStride);
     }
   }
 }
@@ -102,11 +154,19 @@ std::vector<BinMatrix::Bundle> BinMatrix::MakeBundles(size_t rows) const {
 }
 
 void BinMatrix::Fill(Panel& panel, size_t rows) const {
-  const size_t row_bytes = panel.row_bytes = std::bit_ceil(panel.bundles.size());
+  // Each word gets an equal share of the bundles, as each pass does.
+  const size_t bundles = panel.bundles.size();
+  const size_t words = WordsFor(bundles);
+  for (size_t word = 0, i = 0; word < words; ++word) {
+    for (size_t place = word * kWordBytes; i < bundles * (word + 1) / words; ++i)
+      panel.bundles[i].place = place++;
+  }
+  const size_t row_bytes = panel.row_bytes = std::bit_ceil(words) * kWordBytes;
   panel.bytes = hwy::AllocateAligned<uint8_t>(rows * row_bytes);
+  AdviseFilling(panel.bytes.get(), rows * row_bytes);
   ParallelChunks(rows, kChunkRows, [&](size_t begin, size_t end) {
-    uint8_t* out = &panel.bytes[begin * row_bytes];
     for (const Bundle& bundle : panel.bundles) {
+      uint8_t* out = &panel.bytes[begin * row_bytes + bundle.place];
       uint8_t joint[kChunkRows] = {};
       for (const int column : std::views::reverse(bundle.columns)) {
         const uint8_t* cells = columns_[column].cells->data() + begin;
@@ -114,7 +174,6 @@ void BinMatrix::Fill(Panel& panel, size_t rows) const {
         for (size_t i = 0; i < end - begin; ++i) joint[i] = joint[i] * bins + cells[i];
       }
       for (size_t i = 0; i < end - begin; ++i) out[i * row_bytes] = joint[i];
-      ++out;
     }
   });
 }
@@ -138,18 +197,17 @@ void BinMatrix::Count(size_t panel_index, const Rows& rows, std::span<const uint
                       Sums* histogram) const {
   const Panel& panel = panels_[panel_index];
   const Bundle* used[kPanelBundles];
-  const uint8_t* bytes[kPanelBundles];
+  size_t places[kPanelBundles];
   alignas(64) Sums sums[kPanelBundles * kSumsStride];
   size_t count = 0;
-  for (size_t i = 0; i < panel.bundles.size(); ++i) {
-    const Bundle& bundle = panel.bundles[i];
+  for (const Bundle& bundle : panel.bundles) {
     if (std::ranges::none_of(bundle.columns, [&](int column) { return is_used[column]; })) continue;
     std::fill_n(sums + count * kSumsStride, bundle.values, 0);
     used[count] = &bundle;
-    bytes[count++] = &panel.bytes[i];
+    places[count++] = bundle.place;
   }
   if (count == 0) return;
-  CountBundles({bytes, count}, panel.row_bytes, rows, sums);
+  CountBundles(panel.bytes.get(), panel.row_bytes, {places, count}, rows, sums);
   for (size_t i = 0; i < count; ++i) Unbundle(*used[i], sums + i * kSumsStride, histogram);
 }
 

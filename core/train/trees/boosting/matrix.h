@@ -45,6 +45,8 @@ class BinMatrix {
   struct Bundle {
     std::vector<int> columns;
     size_t values = 1;
+    // In its panel's rows.
+    size_t place = 0;
   };
 
   struct Panel {

@@ -52,14 +52,9 @@ void Shard::Reset(const Bag& bag) {
 }
 
 void Shard::Split(int leaf, const Fork& fork) {
-  const uint8_t* cells = fork.cells;
   for (Rows* part : {&grown_, &carried_}) {
     const std::span<RowIndex> rows = part->leaves[leaf];
-    Dealer dealer{rows.data(), scratch_.data()};
-#pragma GCC unroll 4
-    for (const RowIndex row : rows) dealer.Deal(row, fork.goes_left[cells[row]]);
-    std::copy(scratch_.data(), dealer.second, dealer.first);
-    const size_t left = dealer.first - rows.data();
+    const size_t left = Partition(rows, fork, scratch_.data());
     part->leaves[leaf] = rows.first(left);
     part->leaves.push_back(rows.subspan(left));
   }

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "tabserve/train/data/dataset.h"
+#include "tabserve/train/trees/boosting/kernels.h"
 
 namespace tabserve::trees {
 
@@ -17,14 +16,6 @@ struct Bag {
   // Of the training rows.
   double share = 1;
   uint64_t seed = 0;
-};
-
-// A test of one column's bins.
-struct Fork {
-  const uint8_t* cells;
-  std::array<uint8_t, 256> goes_left;
-
-  bool GoesLeft(RowIndex row) const { return goes_left[cells[row]] != 0; }
 };
 
 // One thread's part of the rows, sorted into the leaves of the tree being grown. Rows outside the

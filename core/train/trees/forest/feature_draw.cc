@@ -56,6 +56,7 @@ void FeatureDraw::DrawOne(Random& random) {
 }
 
 bool FeatureDraw::SearchDrawn(Splitter& splitter) {
+  for (const int column : drawn_columns_) splitter.Prefetch(column);
   bool varies = false;
   for (const int column : drawn_columns_) {
     splitter.Search(column, drawn_bins_[column]);

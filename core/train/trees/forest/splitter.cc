@@ -124,6 +124,13 @@ std::optional<Splitter::Prefix> Splitter::Improve(const double* start,
                                        : ImproveWith<0, Impurity::kVariance>(start, order);
 }
 
+void Splitter::Prefetch(int column) const {
+  constexpr size_t kMostSamples = 16;
+  const uint16_t* cells = columns_[column].cells->data();
+  if (samples_.size() > kMostSamples) return;
+  for (const Sample& sample : samples_) __builtin_prefetch(cells + sample.row);
+}
+
 void Splitter::Search(int column, std::span<const uint16_t> indicators) {
   tally_.Count(columns_[column], samples_);
   if (tally_.occupied().size() < 2) return;

@@ -27,6 +27,9 @@ class Splitter {
   // Starts on a node. The samples must last until the next one.
   void Begin(std::span<const Sample> samples);
 
+  // Starts fetching the cells of a column that is about to be searched.
+  void Prefetch(int column) const;
+
   // Tries a column: of a group of indicators, only the bins in `indicators`, unless that is empty.
   // Afterwards, tally() is the column's.
   void Search(int column, std::span<const uint16_t> indicators);

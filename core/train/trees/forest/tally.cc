@@ -13,7 +13,7 @@ constexpr size_t kCopiesWhenCrowded = 4;
 constexpr int kMostCopiedBins = 256;
 
 template <size_t kSize>
-inline void Add(const Sample& sample, double* __restrict totals) {
+inline void Add(Sample sample, double* __restrict totals) {
   totals[kRows] += 1;
   totals[kWeight] += sample.weight;
   totals[kFirstSum + (kSize == kOneSumSize ? 0 : sample.sum)] += sample.amount;
@@ -33,10 +33,10 @@ template <size_t kSize, size_t kCopies>
 void Tally::CountMany(const ForestColumn& column, std::span<const Sample> samples) {
   const size_t size = kSize != 0 ? kSize : size_;
   const size_t copy_size = column.bins.count * size;
-  const uint16_t* cells = column.cells->data();
+  const uint16_t* bins = bins_.data();
   double* totals = totals_.data();
   for (size_t i = 0; i < samples.size(); ++i) {
-    Add<kSize>(samples[i], totals + i % kCopies * copy_size + cells[samples[i].row] * size);
+    Add<kSize>(samples[i], totals + i % kCopies * copy_size + bins[i] * size);
   }
   for (size_t copy = 1; copy < kCopies; ++copy) {
     double* __restrict extra = totals + copy * copy_size;
@@ -55,10 +55,10 @@ template <size_t kSize>
 void Tally::CountFew(const ForestColumn& column, std::span<const Sample> samples) {
   const size_t size = kSize != 0 ? kSize : size_;
   const int shift = std::bit_width<unsigned>((column.bins.count - 1) / (64 * 64));
-  const uint16_t* cells = column.cells->data();
+  const uint16_t* next_bin = bins_.data();
   uint64_t stretches = 0;
   for (const Sample& sample : samples) {
-    const size_t bin = cells[sample.row];
+    const size_t bin = *next_bin++;
     Add<kSize>(sample, &totals_[bin * size]);
     marks_[bin / 64] |= uint64_t{1} << bin % 64;
     stretches |= uint64_t{1} << (bin / 64 >> shift);
@@ -78,6 +78,11 @@ void Tally::CountFew(const ForestColumn& column, std::span<const Sample> samples
 template <size_t kSize>
 void Tally::CountWith(const ForestColumn& column, std::span<const Sample> samples) {
   const size_t size = kSize != 0 ? kSize : size_;
+  // In a loop of their own, many of these scattered reads are under way at once.
+  if (bins_.size() < samples.size()) bins_.resize(samples.size());
+  std::ranges::transform(
+      samples, bins_.begin(),
+      [cells = column.cells->data()](const Sample& sample) { return cells[sample.row]; });
   for (const uint16_t bin : occupied()) std::fill_n(&totals_[bin * size], size, 0.0);
   const size_t bins = column.bins.count;
   if (bins <= kMostCopiedBins && samples.size() >= 2 * bins * size) {

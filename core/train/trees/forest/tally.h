@@ -46,6 +46,8 @@ class Tally {
   void CountMany(const ForestColumn& column, std::span<const Sample> samples);
 
   size_t size_;
+  // The bin of each sample.
+  Buffer<uint16_t> bins_;
   // Zero but for the occupied bins.
   std::vector<double> totals_;
   // A bit for each bin. Zero between calls.
