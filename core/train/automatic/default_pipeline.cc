@@ -1,27 +1,200 @@
 #include "tabserve/train/automatic/default_pipeline.h"
 
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 
 #include "tabserve/base/status.h"
+#include "tabserve/base/text.h"
+#include "tabserve/train/automatic/columns.h"
+#include "tabserve/train/parallel.h"
 #include "tabserve/train/spec/load.h"
 
 namespace tabserve {
+namespace {
 
-absl::Status ChooseDefaultPipeline(const Problem& problem, std::span<const RowIndex>, const Schema&,
-                                   spec::Spec& spec, Remarks&) {
-  constexpr absl::string_view kLinear = R"(
+// Boosting takes gaps and categories as they are, so the steps that the linear model needs are
+// only places here, which the search fills.
+constexpr absl::string_view kPipeline = R"(
 pipeline:
   - name: prep
     column_transformer:
-      - {name: num, select: number, steps: [{simple_imputer: {strategy: median}}, standard_scaler]}
-      - {name: cat, select: category, steps: [{simple_imputer: {strategy: constant}}, one_hot_encoder]}
-  - {name: model, $0: {}}
+      - name: num
+        select: number
+        steps: [{name: fill, passthrough: {}}, {name: scale, passthrough: {}}]
+      - name: cat
+        select: category
+        steps: [{name: fill, passthrough: {}}, {name: encode, passthrough: {}}]
+      - name: date
+        select: datetime
+        steps:
+          - datetime_parts
+          - column_transformer: [{name: part, select: number}]
+          - {name: fill, passthrough: {}}
+          - {name: scale, passthrough: {}}
+  - {name: model, gradient_boosting: {$0}}
 )";
-  ASSIGN_OR_RETURN(
-      const spec::Spec linear,
-      ParseSpec(absl::Substitute(
-          kLinear, problem.task.is_classification() ? "logistic_regression" : "ridge")));
-  *spec.mutable_pipeline() = linear.pipeline();
+
+// For each branch of that pipeline: its columns, and what the search puts in it.
+constexpr struct {
+  ColumnType type;
+  absl::string_view for_linear;
+} kBranches[] = {
+    {ColumnType::kNumber,
+     "prep__num__fill: [{simple_imputer: {strategy: median, add_indicator: true}}], "
+     "prep__num__scale: [standard_scaler]"},
+    {ColumnType::kCategory,
+     "prep__cat__fill: [{simple_imputer: {strategy: constant}}], "
+     "prep__cat__encode: [{one_hot_encoder: {max_categories: 64}}]"},
+    {ColumnType::kDatetime,
+     "prep__date__fill: [{simple_imputer: {strategy: median}}], "
+     "prep__date__scale: [standard_scaler]"},
+};
+
+// From this many rows on, a fifth of them is enough to tell two models apart, and a tenth to stop
+// boosting. Below it, the danger is fitting noise.
+constexpr size_t kManyRows = 4000;
+
+double MeanWeight(const RowFacts& facts, std::span<const RowIndex> rows) {
+  double total = 0;
+  for (const RowIndex row : rows) total += facts.weight_of(row);
+  return total / static_cast<double>(rows.size());
+}
+
+std::string BoostingSettings(const Problem& problem, std::span<const RowIndex> rows) {
+  const double weight = MeanWeight(problem.facts, rows);
+  std::string settings = absl::StrCat(
+      "subsample: 0.8, colsample_bytree: 0.7, early_stopping_rounds: 30, reg_lambda: ", weight,
+      ", min_child_weight: ", 0.1 * weight, ", ");
+  // Log loss has a natural scale. This keeps trees from growing among rows that are already right.
+  if (problem.task.is_classification())
+    absl::StrAppend(&settings, "min_split_gain: ", 0.05 * weight, ", ");
+  if (rows.size() >= kManyRows) {
+    return settings +
+           "num_leaves: 48, min_child_samples: 10, early_stopping_tolerance: 0.0001, refit: true";
+  }
+  settings +=
+      "num_leaves: 12, min_child_samples: 4, min_data_per_group: 20, max_bin: 64, extra_trees: "
+      "true, early_stopping_tolerance: 0.001, ";
+  // Folds in time would leave each ensemble only the early rows.
+  if (!problem.facts.order.empty()) return settings + "refit: true";
+  // With more classes, each ensemble already has a tree for every class.
+  return absl::StrCat(settings, "early_stopping_folds: ", problem.task.class_count() > 2 ? 3 : 5);
+}
+
+// Positions in the table.
+std::vector<int> ChooseColumns(const Problem& problem, std::span<const RowIndex> rows,
+                               Remarks& remarks) {
+  std::vector<int> columns = problem.features;
+  std::erase_if(columns, [&](int position) {
+    const Table::Column& column = problem.table.columns[position];
+    return column.type == ColumnType::kText ||
+           std::ranges::count(problem.task.reserved_columns, column.name) > 0;
+  });
+  std::vector<ColumnUse> uses(columns.size());
+  ParallelFor(uses.size(),
+              [&](size_t i) { uses[i] = JudgeColumn(problem.table.columns[columns[i]], rows); });
+
+  std::vector<int> kept;
+  std::vector<std::string> ids, constants;
+  const bool has_features = std::ranges::count(uses, ColumnUse::kFeature) > 0;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const Table::Column& column = problem.table.columns[columns[i]];
+    // A counter that is all there is must be what the target depends on.
+    if (uses[i] == ColumnUse::kFeature ||
+        (uses[i] == ColumnUse::kId && !has_features && !column.is_coded())) {
+      kept.push_back(columns[i]);
+    } else {
+      (uses[i] == ColumnUse::kId ? ids : constants).push_back(column.name);
+    }
+  }
+  if (!ids.empty())
+    remarks.notes.push_back(absl::StrCat("Left out as ids: ", QuoteList(ids, 30), "."));
+  if (!constants.empty()) {
+    remarks.notes.push_back(absl::StrCat("Left out as constant: ", QuoteList(constants, 30), "."));
+  }
+  return kept;
+}
+
+// Names the branch's columns unless they are all of their type. Returns whether it has any.
+bool AssignColumns(const Problem& problem, std::span<const int> kept, ColumnType type,
+                   spec::Branch& branch) {
+  const auto is_of_type = [&](int position) {
+    return problem.table.columns[position].type == type;
+  };
+  const auto count = std::ranges::count_if(kept, is_of_type);
+  if (count < std::ranges::count_if(problem.features, is_of_type)) {
+    branch.clear_select();
+    for (const int position : kept) {
+      if (is_of_type(position)) branch.add_columns(problem.table.columns[position].name);
+    }
+  }
+  return count > 0;
+}
+
+size_t RowsOfRarestClass(const Problem& problem, std::span<const RowIndex> rows) {
+  if (!problem.task.is_classification()) return rows.size();
+  std::vector<size_t> counts(problem.task.class_count());
+  for (const RowIndex row : rows) ++counts[problem.facts.class_of(row)];
+  std::erase(counts, 0);
+  return std::ranges::min(counts);
+}
+
+void ChooseValidation(const Problem& problem, std::span<const RowIndex> rows, spec::Splitter& cv) {
+  const size_t rarest = RowsOfRarestClass(problem, rows);
+  if (rarest < 2) {
+    cv.set_kind(spec::Splitter::NONE);
+  } else if (rarest < cv.n_splits()) {
+    cv.set_n_splits(static_cast<int>(rarest));
+  } else if (rows.size() >= kManyRows && rarest >= kManyRows / 40) {
+    cv.set_n_splits(1);
+    cv.mutable_test_size()->set_share(0.2);
+    if (!problem.facts.order.empty()) return;
+    cv.set_kind(problem.task.is_classification() ? spec::Splitter::STRATIFIED_SHUFFLE_SPLIT
+                                                 : spec::Splitter::SHUFFLE_SPLIT);
+  }
+}
+
+}  // namespace
+
+absl::Status ChooseDefaultPipeline(const Problem& problem, std::span<const RowIndex> rows,
+                                   const Schema&, spec::Spec& spec, Remarks& remarks) {
+  const std::vector<int> columns = ChooseColumns(problem, rows, remarks);
+  if (columns.empty()) {
+    return InputError(
+        "no column is left to learn from, since each is an id, constant or free text. "
+        "Add columns that vary, or write a pipeline in a spec.");
+  }
+  ASSIGN_OR_RETURN(const spec::Spec outline,
+                   ParseSpec(absl::Substitute(kPipeline, BoostingSettings(problem, rows))));
+  *spec.mutable_pipeline() = outline.pipeline();
+  spec::ColumnTransformer& prep = *spec.mutable_pipeline(0)->mutable_column_transformer();
+  prep.clear_branches();
+  std::vector<absl::string_view> for_linear;
+  for (int i = 0; i < std::ssize(kBranches); ++i) {
+    spec::Branch branch = outline.pipeline(0).column_transformer().branches(i);
+    if (!AssignColumns(problem, columns, kBranches[i].type, branch)) continue;
+    *prep.add_branches() = std::move(branch);
+    for_linear.push_back(kBranches[i].for_linear);
+  }
+
+  if (!spec.has_cv() && !spec.has_search()) ChooseValidation(problem, rows, *spec.mutable_cv());
+  if (spec.has_search() || (spec.cv().has_kind() && spec.cv().kind() == spec::Splitter::NONE)) {
+    remarks.notes.emplace_back("The default pipeline uses gradient_boosting.");
+    return absl::OkStatus();
+  }
+  const char* linear = problem.task.is_classification() ? "logistic_regression" : "ridge";
+  // The linear model comes first so that it wins a tie. The empty grid is the pipeline as it is.
+  ASSIGN_OR_RETURN(const spec::Spec comparison,
+                   ParseSpec(absl::Substitute("search: {space: [{model: [$0], $1}, {}]}", linear,
+                                              absl::StrJoin(for_linear, ", "))));
+  *spec.mutable_search() = comparison.search();
+  remarks.notes.push_back(absl::StrCat("The default pipeline takes ", linear,
+                                       " or gradient_boosting, whichever validates better."));
   return absl::OkStatus();
 }
 
