@@ -6,6 +6,7 @@
 #include "tabserve/v1/artifact.pb.h"
 #include "tests/battery/subject.h"
 #include "tests/support/status_matchers.h"
+#include "tests/support/vector_targets.h"
 
 namespace tabserve::testing {
 namespace {
@@ -30,7 +31,7 @@ std::vector<double> OutputsOf(const Predictor& predictor, const Table& table) {
   return {predictions.outputs.begin(), predictions.outputs.end()};
 }
 
-TEST_P(Every, AnswersARowAloneAsInABatch) {
+TEST_P(Every, AnswersARowAloneAsInABatchAndOnEveryCpu) {
   const std::string version = subject_.Train(subject_.TrainingRows());
   const Predictor predictor = ValueOrThrow(LoadArtifact(version + "/model.tabserve")).predictor;
   const Table table = ReadFor(predictor, subject_.Save(subject_.LaterRows()));
@@ -45,6 +46,7 @@ TEST_P(Every, AnswersARowAloneAsInABatch) {
     }
     EXPECT_EQ(apart, together) << "starting with " << size << " rows";
   }
+  ForEachVectorTarget([&] { EXPECT_EQ(OutputsOf(predictor, table), together); });
 }
 
 TEST_P(Every, AnswersTheSameOnceSavedAndLoaded) {

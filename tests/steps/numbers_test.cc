@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/steps/helpers.h"
+#include "tests/support/vector_targets.h"
 
 namespace tabserve::testing {
 namespace {
@@ -31,6 +32,16 @@ TEST(Scalers, RefuseValuesThatWouldOverflow) {
   const Problem problem = {OneNumber({-1.5e308, 1.5e308})};
   EXPECT_TRUE(FailsWith(TryFit<spec::StandardScaler>("", problem), "'x'", "too extreme"));
   EXPECT_TRUE(FailsWith(TryFit<spec::MinMaxScaler>("", problem), "'x'", "too extreme"));
+}
+
+TEST(Scalers, LearnTheSameBitsOnEveryCpu) {
+  const Problem problem = RandomProblem({.rows = 333, .gaps = 0.1});
+  const auto learned = [&] {
+    return Fit<spec::StandardScaler>("", problem).steps[0]->SerializeAsString() +
+           Fit<spec::MinMaxScaler>("", problem).steps[0]->SerializeAsString();
+  };
+  const std::string expected = learned();
+  ForEachVectorTarget([&] { EXPECT_EQ(learned(), expected); });
 }
 
 TEST(MinMaxScaler, TellsTinyValuesApart) {

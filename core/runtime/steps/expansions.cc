@@ -5,38 +5,29 @@
 #include <cmath>
 #include <utility>
 
-#include "absl/strings/str_join.h"
+#include "absl/container/inlined_vector.h"
 
 #include "tabserve/base/status.h"
 #include "tabserve/runtime/math/elementary.h"
+#include "tabserve/runtime/steps/arithmetic.h"
 #include "tabserve/runtime/steps/fields.h"
 
 namespace tabserve {
 namespace {
-
-// How many of the ascending edges are at or below `x`. The search has no branch to mispredict.
-Code BinOf(std::span<const double> edges, double x) {
-  if (edges.empty()) return 0;
-  size_t first = 0;
-  for (size_t left = edges.size(); left > 1; left -= left / 2) {
-    first += edges[first + left / 2 - 1] <= x ? left / 2 : 0;
-  }
-  return static_cast<Code>(first + (edges[first] <= x));
-}
-
-template <typename Out>
-Field PlanBins(const Field& input, Field output, std::vector<double> edges, Plan& plan) {
-  output.MarkComplete();
-  return plan.Map<double, Out>(input, std::move(output), [edges = std::move(edges)](double x) {
-    return static_cast<Out>(BinOf(edges, x));
-  });
-}
 
 std::vector<std::string> BinNames(size_t bins) {
   std::vector<std::string> names;
   // scikit-learn numbers its bins as floats.
   for (size_t bin = 0; bin < bins; ++bin) names.push_back(absl::StrCat(bin, ".0"));
   return names;
+}
+
+Field PlanOrdinalBins(const Field& input, const std::vector<double>& edges, Plan& plan) {
+  Field output = AsNumber(input);
+  output.MarkComplete();
+  return plan.AddOne(input, std::move(output), [edges](const Block& block) {
+    arithmetic::CountEdges(block.input<double>(0), edges, block.output<double>(0));
+  });
 }
 
 double CountProducts(const fitted::PolynomialFeatures& polynomial, double features) {
@@ -52,41 +43,45 @@ double CountProducts(const fitted::PolynomialFeatures& polynomial, double featur
 
 struct Product {
   // Positions among the features, not descending.
-  std::vector<int> factors;
+  absl::InlinedVector<int, 4> factors;
   Field field;
 };
 
 // As in "a^2 b".
 std::string ProductName(std::span<const int> factors, const Schema& features) {
-  std::vector<std::string> parts;
+  std::string name;
   for (auto factor = factors.begin(); factor != factors.end();) {
     const auto power = std::count(factor, factors.end(), *factor);
-    parts.push_back(features[*factor].name);
-    if (power > 1) absl::StrAppend(&parts.back(), "^", power);
+    absl::StrAppend(&name, name.empty() ? "" : " ", features[*factor].name);
+    if (power > 1) absl::StrAppend(&name, "^", power);
     factor += power;
   }
-  return absl::StrJoin(parts, " ");
+  return name;
 }
 
 void Multiply(const Block& block) {
-  std::ranges::transform(block.input<double>(0), block.input<double>(1),
-                         block.output<double>(0).begin(), std::multiplies());
+  arithmetic::Multiply(block.input<double>(0), block.input<double>(1), block.output<double>(0));
 }
 
 // The products with one factor more than `lower`, in scikit-learn's order.
 std::vector<Product> PlanNextDegree(std::span<const Product> lower, const Schema& features,
                                     bool interaction_only, Plan& plan) {
   std::vector<Product> higher;
+  std::array<Field, 2> sources;
   for (int first = 0; first < features.size(); ++first) {
     const int least = interaction_only ? first + 1 : first;
     while (!lower.empty() && lower.front().factors.front() < least) lower = lower.subspan(1);
+    sources[0] = features[first];
     for (const Product& rest : lower) {
-      std::vector<int> factors = {first};
-      factors.insert(factors.end(), rest.factors.begin(), rest.factors.end());
-      const Field sources[] = {rest.field, features[first]};
-      Field field = DerivedField(ProductName(factors, features), FieldKind::kNumber, sources);
+      auto factors = rest.factors;
+      factors.insert(factors.begin(), first);
+      sources[1] = rest.field;
+      Schema one;
+      Field& field = one.emplace_back(
+          DerivedField(ProductName(factors, features), FieldKind::kNumber, sources));
       field.encodes_category = rest.field.encodes_category && features[first].encodes_category;
-      higher.push_back({std::move(factors), plan.Add(sources, {std::move(field)}, Multiply)[0]});
+      higher.push_back(
+          {std::move(factors), std::move(plan.Add(sources, std::move(one), Multiply)[0])});
     }
   }
   return higher;
@@ -108,10 +103,10 @@ absl::StatusOr<Schema> PlanDiscretizer(const fitted::Discretizer& discretizer, c
     ++bins;
     if (!std::ranges::is_sorted(edges)) return InputError("its edges are out of order");
     plan.RequireComplete(field);
-    field =
-        discretizer.one_hot()
-            ? PlanBins<Code>(field, AsIndicators(field, BinNames(edges.size() + 1)), edges, plan)
-            : PlanBins<double>(field, AsNumber(field), edges, plan);
+    field = PlanOrdinalBins(field, edges, plan);
+    if (!discretizer.one_hot()) continue;
+    field = plan.Map<double, Code>(field, AsIndicators(field, BinNames(edges.size() + 1)),
+                                   [](double bin) { return static_cast<Code>(bin); });
   }
   return fields;
 }

@@ -6,6 +6,7 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
+#include "tabserve/runtime/steps/arithmetic.h"
 #include "tabserve/runtime/steps/fields.h"
 
 namespace tabserve {
@@ -22,8 +23,9 @@ Field PlanMarkerAsGap(const Field& field, double marker, Plan& plan) {
 }
 
 Field PlanNumberFill(const Field& field, double fill, Plan& plan) {
-  return plan.Map<double, double>(field, Completed(field),
-                                  [fill](double x) { return IsMissing(x) ? fill : x; });
+  return plan.AddOne(field, Completed(field), [fill](const Block& block) {
+    arithmetic::FillGaps(block.input<double>(0), fill, block.output<double>(0));
+  });
 }
 
 bool Suits(CategoryKind kind, const std::string& value) {

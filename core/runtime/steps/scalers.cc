@@ -1,10 +1,12 @@
 #include "tabserve/runtime/steps/scalers.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "tabserve/base/status.h"
+#include "tabserve/runtime/steps/arithmetic.h"
 #include "tabserve/runtime/steps/fields.h"
 
 namespace tabserve {
@@ -19,16 +21,16 @@ absl::Status CheckPerFeature(absl::string_view what, absl::Span<const double> va
   return InputError("one of its ", what, " is not finite");
 }
 
-// What the two values of an indicator become.
-struct Levels {
-  double off;
-  double on;
-  bool operator==(const Levels&) const = default;
-};
+using arithmetic::In;
+using arithmetic::Out;
+
+// What the 0 and the 1 of an indicator become.
+using Levels = std::array<double, 2>;
+constexpr Levels kUnscaled = {0, 1};
 
 void PlanScaledGroup(const Field& group, std::span<const Levels> levels, Plan& plan,
                      Schema& output) {
-  if (std::ranges::count(levels, Levels{0, 1}) == levels.size()) {
+  if (std::ranges::count(levels, kUnscaled) == levels.size()) {
     output.push_back(group);
     return;
   }
@@ -38,13 +40,13 @@ void PlanScaledGroup(const Field& group, std::span<const Levels> levels, Plan& p
     feature.name = std::move(names[position]);
     output.push_back(plan.Map<Code, double>(
         group, std::move(feature),
-        [position, off = levels[position].off, on = levels[position].on](Code code) {
+        [position, off = levels[position][0], on = levels[position][1]](Code code) {
           return code == position ? on : off;
         }));
   }
 }
 
-// Applies `function_of(feature)` to each feature.
+// `function_of(feature)` gives the function that scales cells of that feature.
 template <typename FunctionOf>
 absl::StatusOr<Schema> PlanScaling(const Schema& input, Plan& plan, FunctionOf function_of) {
   Schema output;
@@ -52,14 +54,14 @@ absl::StatusOr<Schema> PlanScaling(const Schema& input, Plan& plan, FunctionOf f
   for (const Field& field : input) {
     if (field.kind != FieldKind::kIndicators) {
       RETURN_IF_ERROR(CheckKind(field, FieldKind::kNumber));
-      output.push_back(plan.Map<double, double>(field, field, function_of(feature++)));
+      output.push_back(
+          plan.AddOne(field, field, [scale = function_of(feature++)](const Block& block) {
+            scale(block.input<double>(0), block.output<double>(0));
+          }));
       continue;
     }
     std::vector<Levels> levels(field.width());
-    for (Levels& pair : levels) {
-      const auto function = function_of(feature++);
-      pair = {function(0), function(1)};
-    }
+    for (Levels& pair : levels) function_of(feature++)(kUnscaled, pair);
     PlanScaledGroup(field, levels, plan, output);
   }
   return output;
@@ -72,9 +74,8 @@ absl::StatusOr<Schema> PlanStandardScaler(const fitted::StandardScaler& scaler, 
   RETURN_IF_ERROR(CheckPerFeature("means", scaler.mean(), input));
   RETURN_IF_ERROR(CheckPerFeature("scales", scaler.scale(), input));
   return PlanScaling(input, plan, [&](int feature) {
-    // Multiplying by the reciprocal would round differently from scikit-learn.
-    return [mean = scaler.mean(feature), scale = scaler.scale(feature)](double x) {
-      return (x - mean) / scale;
+    return [mean = scaler.mean(feature), scale = scaler.scale(feature)](In in, Out out) {
+      arithmetic::Standardize(in, mean, scale, out);
     };
   });
 }
@@ -84,17 +85,19 @@ absl::StatusOr<Schema> PlanMinMaxScaler(const fitted::MinMaxScaler& scaler, cons
   RETURN_IF_ERROR(CheckPerFeature("scales", scaler.scale(), input));
   RETURN_IF_ERROR(CheckPerFeature("offsets", scaler.offset(), input));
   const auto unclipped = [&](int feature) {
-    return [scale = scaler.scale(feature), offset = scaler.offset(feature)](double x) {
-      return x * scale + offset;
+    return [scale = scaler.scale(feature), offset = scaler.offset(feature)](In in, Out out) {
+      arithmetic::Stretch(in, scale, offset, out);
     };
   };
   if (scaler.clip().empty()) return PlanScaling(input, plan, unclipped);
   RETURN_IF_ERROR(CheckCount("limits", scaler.clip_size(), 2));
   return PlanScaling(input, plan, [&](int feature) {
-    // With the value first, min and max both keep a NaN.
-    return [scale = unclipped(feature), low = scaler.clip(0), high = scaler.clip(1)](double x) {
-      return std::min(std::max(scale(x), low), high);
-    };
+    return
+        [scale = unclipped(feature), low = scaler.clip(0), high = scaler.clip(1)](In in, Out out) {
+          scale(in, out);
+          // With the value first, min and max both keep a NaN.
+          for (double& x : out) x = std::min(std::max(x, low), high);
+        };
   });
 }
 

@@ -65,17 +65,26 @@ void AddColumn(int field, fitted::Categories categories, fitted::Categorize& ste
   *column.mutable_categories() = std::move(categories);
 }
 
+// Finds the values of a field in any spelling.
+absl::StatusOr<Vocabulary> VocabularyOf(const Field& field) {
+  fitted::Categories categories = NoCategoriesYet(field);
+  categories.set_case_sensitive(false);
+  if (field.values) categories.mutable_values()->Add(field.values->begin(), field.values->end());
+  return Vocabulary::Create(categories);
+}
+
 // The listed values as the field spells them.
 absl::StatusOr<fitted::Categories> Respelled(std::span<const std::string> listed,
                                              const Field& field) {
   fitted::Categories categories = NoCategoriesYet(field);
+  ASSIGN_OR_RETURN(const Vocabulary known, VocabularyOf(field));
   absl::flat_hash_set<std::string> distinct;
   for (const std::string& text : listed) {
     if (KindOfValues(field) == CategoryKind::kNumbers && !ParseNumber(text)) {
       return InputError(Quote(text), " is listed for ", Quote(field.name),
                         ", whose values are numbers.");
     }
-    const Code code = FindWrittenValue(field, text);
+    const Code code = known.FindText(text);
     const std::string value =
         code >= 0 ? (*field.values)[code] : SpellingKey(text, KindOfValues(field), true);
     categories.add_values(value);
@@ -112,16 +121,8 @@ std::vector<Code> SortedSeenCodes(const Field& field, const CodeCounts& counts) 
 }
 
 Code FindWrittenValue(const Field& field, absl::string_view text) {
-  if (field.values == nullptr) return kUnknownCode;
-  const std::vector<std::string>& values = *field.values;
-  auto found = std::find(values.begin(), values.end(), text);
-  if (found == values.end()) {
-    const std::string key = SpellingKey(text, field.category_kind, false);
-    found = std::ranges::find(values, key, [&](const std::string& value) {
-      return SpellingKey(value, field.category_kind, false);
-    });
-  }
-  return found == values.end() ? kUnknownCode : found - values.begin();
+  const absl::StatusOr<Vocabulary> known = VocabularyOf(field);
+  return known.ok() ? known->FindText(text) : kUnknownCode;
 }
 
 absl::StatusOr<ListedValues> ListedValuesOf(const spec::CategoryLists& lists, const Schema& input) {

@@ -1,9 +1,6 @@
 #include "tabserve/train/steps/statistics.h"
 
 #include <algorithm>
-#include <array>
-#include <limits>
-#include <numeric>
 
 #include "absl/container/flat_hash_map.h"
 
@@ -11,32 +8,6 @@
 
 namespace tabserve {
 namespace {
-
-// Folds cells into several running values and then those into one. The compiler may not reorder a
-// single running sum, but it can keep these in vectors.
-template <typename Fold, typename Merge>
-double Reduce(std::span<const double> cells, double start, Fold fold, Merge merge) {
-  constexpr size_t kLanes = 16;
-  std::array<double, kLanes> lanes;
-  lanes.fill(start);
-  size_t row = 0;
-  for (; row + kLanes <= cells.size(); row += kLanes) {
-#pragma GCC unroll 1
-    for (size_t lane = 0; lane < kLanes; ++lane) lanes[lane] = fold(lanes[lane], cells[row + lane]);
-  }
-  for (; row < cells.size(); ++row) lanes[0] = fold(lanes[0], cells[row]);
-  return std::accumulate(lanes.begin(), lanes.end(), start, merge);
-}
-
-template <typename Term>
-double SumOverValues(std::span<const double> cells, Term term) {
-  const auto add = [term](double sum, double x) { return sum + (IsMissing(x) ? 0 : term(x)); };
-  return Reduce(cells, 0, add, std::plus());
-}
-
-double MeanOfValues(std::span<const double> cells, double count) {
-  return count == 0 ? 0 : SumOverValues(cells, [](double x) { return x; }) / count;
-}
 
 template <typename Summary, typename OfIndicator>
 std::vector<Summary> SummarizeFeatures(const Dataset& data,
@@ -60,31 +31,21 @@ std::vector<Summary> SummarizeFeatures(const Dataset& data,
 }  // namespace
 
 size_t CountGaps(std::span<const double> cells) {
-  return cells.size() - static_cast<size_t>(SumOverValues(cells, [](double) { return 1.0; }));
+  return cells.size() - static_cast<size_t>(SumsAround(0, cells).count);
 }
 
 double MeanOf(std::span<const double> cells) {
-  return MeanOfValues(cells, cells.size() - CountGaps(cells));
+  const ColumnSums sums = SumsAround(0, cells);
+  return sums.count == 0 ? 0 : sums.sum / sums.count;
 }
 
 Moments MomentsOf(std::span<const double> cells) {
-  const double count = cells.size() - CountGaps(cells);
-  if (count == 0) return {};
-  const double rough_mean = MeanOfValues(cells, count);
+  const double rough_mean = MeanOf(cells);
+  const ColumnSums sums = SumsAround(rough_mean, cells);
+  if (sums.count == 0) return {};
   // The deviations' own mean is what rounding cost the first pass.
-  const double error = SumOverValues(cells, [=](double x) { return x - rough_mean; }) / count;
-  const double mean = rough_mean + error;
-  const double squares = SumOverValues(cells, [=](double x) { return (x - mean) * (x - mean); });
-  return {count, mean, squares / count};
-}
-
-Extremes ExtremesOf(std::span<const double> cells) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const auto least = [](double so_far, double x) { return x < so_far ? x : so_far; };
-  const auto greatest = [](double so_far, double x) { return x > so_far ? x : so_far; };
-  const Extremes extremes = {Reduce(cells, kInfinity, least, least),
-                             Reduce(cells, -kInfinity, greatest, greatest)};
-  return extremes.min <= extremes.max ? extremes : Extremes();
+  const double error = sums.sum / sums.count;
+  return {sums.count, rough_mean + error, std::max(sums.squares / sums.count - error * error, 0.0)};
 }
 
 double ModeOf(std::span<const double> cells) {

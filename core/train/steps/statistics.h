@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tabserve/train/data/dataset.h"
+#include "tabserve/train/steps/sums.h"
 
 namespace tabserve {
 
@@ -15,12 +16,6 @@ struct Moments {
   double mean = 0;
   // Of the population: the squared deviations are divided by `count`.
   double variance = 0;
-};
-
-// Both 0 for a column with no values.
-struct Extremes {
-  double min = 0;
-  double max = 0;
 };
 
 struct CodeCounts {
@@ -33,7 +28,6 @@ struct CodeCounts {
 size_t CountGaps(std::span<const double> cells);
 double MeanOf(std::span<const double> cells);
 Moments MomentsOf(std::span<const double> cells);
-Extremes ExtremesOf(std::span<const double> cells);
 // Needs at least one value. The least of equally frequent values wins.
 double ModeOf(std::span<const double> cells);
 

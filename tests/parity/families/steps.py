@@ -87,7 +87,7 @@ def numbers():
     yield after_preparation("standard_scaler_of_indicators", "standard_scaler", StandardScaler())
     variants = {
         "quantile": {"quantile_method": "linear"},
-        "many": {"quantile_method": "linear", "n_bins": 23, "encode": "ordinal"},
+        "many": {"quantile_method": "linear", "n_bins": 41, "encode": "ordinal"},
         "averaged": {"quantile_method": "averaged_inverted_cdf", "n_bins": 12, "encode": "ordinal"},
         "uniform": {"strategy": "uniform", "n_bins": 3, "encode": "onehot-dense"},
     }

@@ -139,16 +139,8 @@ FTests TestAgainstNumber(const Dataset& data) {
   FTests tests = TestFields(data, {1, rows - 2}, [&](size_t field) {
     if (data.schema[field].kind == FieldKind::kNumber) {
       const std::span<const double> cells = data.cells<double>(field);
-      double sum = 0;
-      double squares = 0;
-      double products = 0;
-      for (size_t row = 0; row < cells.size(); ++row) {
-        const double x = cells[row] - cells[0];
-        sum += x;
-        squares += x * x;
-        products += x * deviations[row];
-      }
-      return std::vector{split(squares - sum * sum / rows, products)};
+      const ColumnSums sums = SumsAround(cells[0], cells, deviations);
+      return std::vector{split(sums.squares - sums.sum * sums.sum / rows, sums.products)};
     }
     const std::span<const Code> codes = data.cells<Code>(field);
     std::vector<double> products(data.schema[field].width() + 1);

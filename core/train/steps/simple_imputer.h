@@ -1,3 +1,0 @@
-#pragma once
-
-#include "tabserve/train/steps/missing/simple_imputer.h"
