@@ -12,6 +12,7 @@
 #include "tabserve/base/status.h"
 #include "tabserve/base/version.h"
 #include "tabserve/cli/model_commands.h"
+#include "tabserve/cli/profile_command.h"
 #include "tabserve/cli/train_command.h"
 #include "tabserve/cli/version_commands.h"
 #include "tabserve/csv/flags.h"
@@ -27,6 +28,7 @@ class CommandLine {
     app_.require_subcommand(1);
     app_.footer("Start with:  tabserve train DATA.csv --target COLUMN");
     AddTrainingCommands();
+    AddProfileCommand();
     AddModelCommands();
     AddVersionCommands();
   }
@@ -117,6 +119,16 @@ class CommandLine {
         ->type_name("I/N");
   }
 
+  void AddProfileCommand() {
+    CLI::App& profile = Add("profile", "Describe a table: types, gaps, distributions, correlations",
+                            "churn.csv --target Churn --html churn.html", RunProfile, profile_);
+    profile.add_option("DATA", profile_.data, "A table, or - for standard input")->required();
+    profile.add_option("--target", profile_.target, "The column to predict")->type_name("COLUMN");
+    profile.add_option("--html", profile_.html, "Also write a page with charts")->type_name("FILE");
+    AddJson(profile, profile_.json);
+    AddTableFlags(profile, profile_.reading);
+  }
+
   void AddModelCommands() {
     CLI::App& predict = Add("predict", "Print a prediction for each row of a table",
                             "models/churn new.csv --keep customerID", RunPredict, model_);
@@ -189,6 +201,7 @@ class CommandLine {
   std::function<absl::Status()> chosen_;
   int threads_ = 0;
   TrainArguments train_;
+  ProfileArguments profile_;
   ModelArguments model_;
   VersionArguments version_;
 };
