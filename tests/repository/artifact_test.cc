@@ -14,7 +14,7 @@ namespace tabserve::testing {
 namespace {
 
 fitted::Artifact SealedToy() {
-  return *ValueOrThrow(DecodeArtifact(Sealed(ToyArtifact()))).contents;
+  return *ValueOrThrow(DecodeArtifact(FileBytes(ToyArtifact()))).contents;
 }
 
 // With a right checksum, and the self-test as it stands.
@@ -27,7 +27,7 @@ void AddUnknownField(google::protobuf::Message* message) {
 }
 
 TEST(Artifact, HasTheDocumentedBytes) {
-  const std::string bytes = Sealed(ToyArtifact());
+  const std::string bytes = FileBytes(ToyArtifact());
   EXPECT_EQ(bytes.substr(0, 12), std::string("TABSERVE\1\0\0\0", 12));
   const auto sha256sum = [](const std::string& input) {
     return Process({"sha256sum"}, input).Wait().out.substr(0, 64);
@@ -35,11 +35,11 @@ TEST(Artifact, HasTheDocumentedBytes) {
   EXPECT_EQ(absl::BytesToHexString(bytes.substr(12, 32)),
             sha256sum(bytes.substr(0, 12) + bytes.substr(44)));
   EXPECT_EQ(ValueOrThrow(DecodeArtifact(bytes)).sha256, sha256sum(bytes));
-  EXPECT_EQ(Sealed(SealedToy()), bytes);
+  EXPECT_EQ(FileBytes(SealedToy()), bytes);
 }
 
 TEST(Artifact, IsRefusedWhenCutAtAnyLengthOrMadeLonger) {
-  const std::string bytes = Sealed(ToyArtifact());
+  const std::string bytes = FileBytes(ToyArtifact());
   for (size_t length = 0; length < bytes.size(); ++length) {
     ASSERT_TRUE(FailsWith(DecodeArtifact(bytes.substr(0, length)), "incomplete")) << length;
   }
@@ -47,7 +47,7 @@ TEST(Artifact, IsRefusedWhenCutAtAnyLengthOrMadeLonger) {
 }
 
 TEST(Artifact, IsRefusedWithAnyBitFlipped) {
-  std::string bytes = Sealed(ToyArtifact());
+  std::string bytes = FileBytes(ToyArtifact());
   for (size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
     bytes[bit / 8] ^= 1 << bit % 8;
     ASSERT_FALSE(DecodeArtifact(bytes).ok()) << bit;
@@ -126,7 +126,7 @@ TEST(SelfTest, LeavesOutRowsThatThePipelineRefuses) {
   artifact.mutable_pipeline()->mutable_output()->Clear();
   artifact.mutable_pipeline()->mutable_output()->set_link(fitted::Output::EXP);
   const fitted::SelfTest test =
-      ValueOrThrow(DecodeArtifact(Sealed(artifact))).contents->self_test();
+      ValueOrThrow(DecodeArtifact(FileBytes(artifact))).contents->self_test();
   EXPECT_EQ(test.rows(), 16);
   EXPECT_TRUE(std::ranges::none_of(test.columns(0).numbers(), [](double x) { return x > 5.1; }));
 }

@@ -32,12 +32,10 @@ fitted::Artifact ToyArtifact() {
   return artifact;
 }
 
-std::string Sealed(fitted::Artifact artifact) { return ValueOrThrow(EncodeArtifact(artifact)); }
-
 absl::StatusOr<PublishedVersion> PublishToy(const std::string& repository,
                                             const fitted::Artifact& artifact) {
   return PublishVersion(
-      repository, "toy", Sealed(artifact),
+      repository, "toy", FileBytes(artifact),
       [](const PublishedVersion& version, const LoadedArtifact&) {
         return std::vector<CompanionFile>{{kMetadataFile, absl::StrCat(version.version)}};
       });

@@ -5,15 +5,13 @@
 
 #include "tabserve/repository/publish.h"
 #include "tabserve/v1/artifact.pb.h"
+#include "tests/support/toy_model.h"
 
 namespace tabserve::testing {
 
 // A logistic regression on the number `size` and the category `colour`. It takes nulls in both,
 // and unknown colours.
 fitted::Artifact ToyArtifact();
-
-// With a fresh self-test.
-std::string Sealed(fitted::Artifact artifact);
 
 // Adds a version of the model "toy", with its number as its metadata.
 absl::StatusOr<PublishedVersion> PublishToy(const std::string& repository,
