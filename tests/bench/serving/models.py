@@ -1,6 +1,7 @@
-"""The same three pipelines on the Adult census table, for tabserve and for ONNX Runtime.
+"""The same pipelines on the Adult census table, for tabserve and for ONNX Runtime.
 
-A missing category is a category of its own, which spares ONNX Runtime the imputing of text.
+Numbers are imputed and scaled, and categories one-hot encoded. Imputing text is slow in ONNX
+Runtime, so only one pipeline does it: in the others a gap is a category of its own.
 """
 
 from functools import cache
@@ -34,6 +35,8 @@ MODELS = {
         RandomForestClassifier(100, n_jobs=-1, random_state=0),
     ),
 }
+IMPUTED = "logistic with imputed categories"
+MODELS[IMPUTED] = MODELS["logistic"]
 
 update_registered_converter(
     LGBMClassifier,
@@ -49,12 +52,14 @@ def trained(bench, kind):
     """Trains our model, and returns its metadata."""
     numbers = [{"simple_imputer": {"strategy": "median"}}, "standard_scaler"]
     categories = [{"one_hot_encoder": {"handle_unknown": "ignore"}}]
+    if kind == IMPUTED:
+        categories.insert(0, {"simple_imputer": {"strategy": "most_frequent"}})
     branches = [
         {"name": "num", "select": "number", "steps": numbers},
         {"name": "cat", "select": "category", "steps": categories},
     ]
     spec = {
-        "name": kind,
+        "name": kind.replace(" ", "_"),
         "data": {"path": shared_data("adult.csv")},
         "target": TARGET,
         "pipeline": [{"column_transformer": branches}, MODELS[kind][0]],
@@ -75,6 +80,8 @@ def train_onnx(path, kind):
     rows = rows.astype(dict.fromkeys(numbers, np.float32) | dict.fromkeys(categories, object))
     scale = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
     encode = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    if kind == IMPUTED:
+        encode = make_pipeline(SimpleImputer(missing_values="", strategy="most_frequent"), encode)
     prepare = ColumnTransformer([("num", scale, numbers), ("cat", encode, categories)])
     pipeline = make_pipeline(prepare, MODELS[kind][1]).fit(rows, labels)
 

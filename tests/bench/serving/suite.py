@@ -9,7 +9,7 @@ import numpy as np
 
 from tests.bench.harness import best_of, duration
 from tests.bench.serving import operations
-from tests.bench.serving.models import train_onnx, trained
+from tests.bench.serving.models import IMPUTED, train_onnx, trained
 from tests.bench.serving.servers import Server, Tabserve
 
 METHODS = {
@@ -18,6 +18,7 @@ METHODS = {
 }
 # How many times faster than the ONNX Runtime server, by model and rows in a request.
 GOALS = {
+    IMPUTED: {1: 3, 1000: 8},
     "logistic": {1: 3, 1000: 8},
     "boosting": {1: 3, 1000: 15},
     "forest": {1: 3, 1000: 4},
