@@ -15,13 +15,16 @@
 namespace tabserve {
 namespace {
 
-// Whole blocks that take about this long, so that slow kernels spread over the threads too.
+// Rows that take about this long, so that slow kernels spread over the threads too.
 size_t RowsPerTask(const Program& program) {
   constexpr double kTaskNanoseconds = 200'000;
-  const double block = program.nanoseconds_per_row() * static_cast<double>(program.block_rows());
-  if (block > 16 * kTaskNanoseconds) return std::min<size_t>(program.block_rows(), 256);
-  return program.block_rows() *
-         static_cast<size_t>(std::clamp(kTaskNanoseconds / block, 1.0, 64.0));
+  // Kernels that compare rows work on tiles, which a multiple of this fills.
+  constexpr size_t kTileRows = 40;
+  const size_t block = program.block_rows();
+  const auto rows =
+      static_cast<size_t>(kTaskNanoseconds / std::max(program.nanoseconds_per_row(), 3.0));
+  return rows >= block ? rows / block * block
+                       : std::min(std::max<size_t>(rows / kTileRows, 1) * kTileRows, block);
 }
 
 absl::Status CheckFitsInMemory(const Schema& fields, size_t first_computed, size_t rows) {

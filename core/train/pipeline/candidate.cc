@@ -1,6 +1,7 @@
 #include "tabserve/train/pipeline/candidate.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -34,17 +35,6 @@ bool OnlyAppends(const spec::Step& step) {
   return learner.ok() && (*learner)->takes == kAppends;
 }
 
-// A column_transformer passes over reserved columns by itself. Before any other step that would
-// take every column, this puts one that lets all the others through.
-void HideReservedColumns(std::vector<Stage>& stages) {
-  const auto first =
-      std::ranges::find_if_not(stages, [](const Stage& stage) { return OnlyAppends(*stage.step); });
-  if (first->step->has_column_transformer()) return;
-  spec::Step others;
-  others.mutable_column_transformer()->add_branches()->set_select(spec::Branch::REMAINDER);
-  stages.insert(first, MakeStage("features", others));
-}
-
 // One pass of a pipeline's fields through its steps' previews.
 class Walk {
  public:
@@ -57,6 +47,22 @@ class Walk {
       return ThroughBranches(step.column_transformer(), path, input);
     if (KindOf(step) == "passthrough") return input;
     return InStep(path, ThroughLearner(step, input));
+  }
+
+  // Group and weight columns, and texts and dates that earlier steps have taken parts of, are in
+  // the way of a step that takes every column. Returns a stage that drops them, if there are any.
+  std::optional<Stage> Screen(const Schema& input) const {
+    spec::Step others;
+    spec::Branch& branch = *others.mutable_column_transformer()->add_branches();
+    for (const Field& field : input) {
+      const bool is_raw = field.kind == FieldKind::kText || field.kind == FieldKind::kDatetime;
+      const bool is_spent = is_raw && taken_.contains(field.inputs.front());
+      if (!is_spent && std::ranges::count(problem_.task.reserved_columns, field.name) == 0) {
+        branch.add_columns(field.name);
+      }
+    }
+    if (branch.columns_size() == input.size()) return std::nullopt;
+    return MakeStage("features", others);
   }
 
   InputChoice Finish() && {
@@ -174,12 +180,18 @@ absl::StatusOr<Candidate> Previewer::Check(const Steps& steps) const {
   }
   if (model + 1 != stages.end())
     return InStep(model->path, InputError("a model can only be the pipeline's last step."));
-  if (!problem_->task.reserved_columns.empty()) HideReservedColumns(stages);
 
   Walk walk(*problem_);
   Schema fields = fields_;
-  for (const Stage& stage : stages) {
-    ASSIGN_OR_RETURN(fields, walk.Through(*stage.step, stage.path, fields));
+  bool is_screened = false;
+  for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
+    // A column_transformer picks its own columns.
+    if (!OnlyAppends(*stage->step) && !std::exchange(is_screened, true) &&
+        !stage->step->has_column_transformer()) {
+      if (std::optional<Stage> screen = walk.Screen(fields))
+        stage = stages.insert(stage, *std::move(screen));
+    }
+    ASSIGN_OR_RETURN(fields, walk.Through(*stage->step, stage->path, fields));
   }
   candidate.inputs = std::move(walk).Finish();
   return candidate;

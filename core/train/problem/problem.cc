@@ -22,6 +22,18 @@ bool HasRole(const spec::Spec& spec, const std::string& column) {
          column == spec.weight() || column == spec.holdout().stratify_by();
 }
 
+// Steps that take columns apart say what those must be.
+void HintAtSources(const spec::Step& step, csv::TypeHints& hints) {
+  if (step.has_regex_extract())
+    hints.types.emplace(step.regex_extract().column(), ColumnType::kText);
+  for (const std::string& name : step.datetime_parts().column())
+    hints.types.emplace(name, ColumnType::kDatetime);
+  for (const spec::Step& inner : step.pipeline().steps()) HintAtSources(inner, hints);
+  for (const spec::Branch& branch : step.column_transformer().branches()) {
+    for (const spec::Step& inner : branch.steps()) HintAtSources(inner, hints);
+  }
+}
+
 csv::TypeHints HintsFor(const spec::Spec& spec, const Contract* pinned) {
   csv::TypeHints hints;
   for (const spec::ColumnTypeEntry& entry : spec.types()) {
@@ -33,6 +45,7 @@ csv::TypeHints HintsFor(const spec::Spec& spec, const Contract* pinned) {
   }
   if (spec.task() == spec::Spec::REGRESSION)
     hints.types.emplace(spec.target(), ColumnType::kNumber);
+  for (const spec::Step& step : spec.pipeline()) HintAtSources(step, hints);
   if (spec.has_weight()) hints.types.emplace(spec.weight(), ColumnType::kNumber);
   for (const std::string& name : spec.drop()) {
     if (!HasRole(spec, name)) hints.skipped.push_back(name);

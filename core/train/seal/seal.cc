@@ -8,6 +8,7 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/repository/publish.h"
+#include "tabserve/train/seal/drift_profile.h"
 #include "tabserve/train/seal/metadata.h"
 #include "tabserve/train/seal/tables.h"
 #include "tabserve/v1/artifact.pb.h"
@@ -40,6 +41,10 @@ absl::StatusOr<Json> Seal(const Training& training, const SealingRequest& reques
   artifact.set_name(training.spec.name());
   artifact.set_target(training.spec.target());
   *artifact.mutable_pipeline() = training.sealed().ToMessage();
+  const auto& fitted_rows = training.refitted ? training.problem.usable_rows : training.rows.train;
+  ASSIGN_OR_RETURN(
+      *artifact.mutable_profile(),
+      BuildProfile(EncodeRows(training.problem, *training.sealed().inputs, fitted_rows)));
   ASSIGN_OR_RETURN(const Predictor predictor, Predictor::Create(artifact.pipeline()));
   Json lineage =
       DescribeTraining(training, predictor.contract(), FeatureNames(predictor.features()));

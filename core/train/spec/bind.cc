@@ -94,6 +94,7 @@ absl::Status BindValue(const Node& node, const FieldDescriptor& field, absl::str
 bool NullIsAValue(const Node& node, const FieldDescriptor& field) {
   if (field.is_repeated()) return false;
   const Descriptor* type = field.message_type();
+  // This also lets a column or a class be called None.
   if (type == nullptr) return LooksLike(node, field);
   // `- standard_scaler:` still chooses that step.
   if (field.containing_oneof() != nullptr) return true;
