@@ -70,13 +70,11 @@ void AddColumns(const Labels& labels, const Version& version, Counts& counts, Fa
   for (size_t position = 0; position < counts.cells.size(); ++position) {
     const Labels column = With(labels, "column", contract.reported_names()[position]);
     const Counts::Cells& cells = counts.cells[position];
-    const bool is_input = position < contract.columns().size();
-    const ColumnType type = is_input ? contract.columns()[position].type : ColumnType::kCategory;
-    // A step may make categories of a number column, and only then can it have unknown ones.
-    if (type == ColumnType::kCategory || cells.unknown > 0) {
-      out.Counter(kUnknown, column, cells.unknown);
-    }
-    if (is_input) out.Counter(kMissing, column, cells.missing);
+    // A step may make categories of a column of any type.
+    out.Counter(kUnknown, column, cells.unknown);
+    if (position >= contract.columns().size()) continue;
+    const ColumnType type = contract.columns()[position].type;
+    out.Counter(kMissing, column, cells.missing);
     if (type == ColumnType::kNumber || type == ColumnType::kDatetime) {
       out.Counter(kOutOfRange, column, cells.out_of_range);
     }

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include <condition_variable>
@@ -13,7 +14,6 @@
 #include "tabserve/server/exporter.h"
 #include "tabserve/server/flags.h"
 #include "tabserve/server/log.h"
-#include "tabserve/server/memory.h"
 #include "tabserve/server/models/follower.h"
 #include "tabserve/server/rpc/health.h"
 #include "tabserve/server/rpc/listener.h"
@@ -29,6 +29,15 @@ sigset_t BlockStopSignals() {
   sigaddset(&signals, SIGINT);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
+}
+
+void TuneLibraries() {
+  // By default the allocator gives up gRPC's read buffers after every burst, and faulting them in
+  // again is a tenth of the cost of a thousand rows.
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  // Debian's Abseil tracks the order of locks, which gRPC takes many of in each call.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }
 
 // One bad model does not stop the others from being served, and an empty repository is waited on.
@@ -57,8 +66,10 @@ std::string Bound(const std::string& address, int port) {
 
 // Returns once it is time to close the ports.
 void ServeUntilStopped(const Options& options, const sigset_t& signals, Lifecycle& lifecycle) {
+  constexpr timespec kBetweenTrims = {.tv_sec = 2};
   int signal = 0;
-  sigwait(&signals, &signal);
+  // What retired versions and bursts of large requests took would otherwise stay resident.
+  while ((signal = sigtimedwait(&signals, nullptr, &kBetweenTrims)) < 0) malloc_trim(0);
   lifecycle.Enter(Lifecycle::Phase::kDraining);
   Log(Level::kInfo, "draining");
   // Load balancers take a moment to hear of it. Nobody at a terminal wants to wait for them.
@@ -71,9 +82,7 @@ absl::Status Serve(const Options& options) {
   std::signal(SIGPIPE, SIG_IGN);
   // The only files that the server writes are request logs, which hold its callers' data.
   umask(S_IRWXG | S_IRWXO);
-  KeepSomeFreeMemory();
-  // Debian's Abseil tracks the order of locks, which gRPC takes many of in each call.
-  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  TuneLibraries();
   RETURN_IF_ERROR(RequestLog::Prepare(options.request_log));
 
   LiveCatalog catalog;

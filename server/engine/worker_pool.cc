@@ -6,8 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "tabserve/server/memory.h"
-
 namespace tabserve::server {
 
 WorkerPool::WorkerPool(Options options) : options_(std::move(options)) {
@@ -51,7 +49,6 @@ void WorkerPool::Work() {
     if (changed_.wait_for(lock, std::chrono::seconds(1), has_news)) continue;
     lock.unlock();
     options_.on_idle();
-    ReturnFreeMemory();
     lock.lock();
   }
 }

@@ -7,7 +7,6 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/server/log.h"
-#include "tabserve/server/memory.h"
 
 namespace tabserve::server {
 namespace {
@@ -75,10 +74,7 @@ void Follower::Publish() {
     if (loader.model()) catalog.models[loader.name()] = loader.model();
     catalog.load_failures[loader.name()] += loader.failures();
   }
-  const bool changed = catalog != *catalog_.Get();
-  if (changed) catalog_.Publish(std::move(catalog));
-  // Once more on the next look, by when the last requests have let go of what was retired.
-  if (std::exchange(just_changed_, changed) || changed) ReturnFreeMemory();
+  if (catalog != *catalog_.Get()) catalog_.Publish(std::move(catalog));
 }
 
 }  // namespace tabserve::server

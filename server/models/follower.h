@@ -36,7 +36,6 @@ class Follower {
   std::map<ModelSource, Followed> followed_;
   absl::Status listing_status_;
   uint64_t listing_failures_ = 0;
-  bool just_changed_ = false;
 };
 
 }  // namespace tabserve::server

@@ -37,28 +37,33 @@ struct Bfloat16 {
 };
 
 template <typename Stored, typename Cell = double, typename Sink>
-void ReadFixed(absl::string_view bytes, Sink& sink) {
+void ReadFixed(absl::string_view bytes, Sink& shared_sink) {
+  // Here and below, a copy that nothing else can reach stays in registers.
+  Sink sink = shared_sink;
   for (size_t i = 0, count = bytes.size() / sizeof(Stored); i < count; ++i) {
     Stored stored;
     std::memcpy(&stored, bytes.data() + i * sizeof(Stored), sizeof(Stored));
     sink.Put(static_cast<Cell>(stored));
   }
+  shared_sink = sink;
 }
 
 // Returns whether `bytes` is exactly that many texts.
 template <typename Sink>
-bool ReadRawTexts(absl::string_view bytes, size_t count, Sink& sink) {
+bool ReadRawTexts(absl::string_view bytes, size_t count, Sink& shared_sink) {
+  Sink sink = shared_sink;
   const char* next = bytes.data();
   const char* const end = next + bytes.size();
   for (; count > 0; --count) {
     // The request is padded, so the size can be read before it is known to be there.
     uint32_t size;
     std::memcpy(&size, next, sizeof(size));
-    if (sizeof(size) + size > static_cast<size_t>(end - next)) return false;
+    if (sizeof(size) + size > static_cast<size_t>(end - next)) break;
     sink.Put(absl::string_view(next + sizeof(size), size));
     next += sizeof(size) + size;
   }
-  return next == end;
+  shared_sink = sink;
+  return count == 0 && next == end;
 }
 
 template <typename Sink>

@@ -41,10 +41,8 @@ struct Sink {
   bool has_long_text = false;
 };
 
-// Flattened, so that the sink never leaves its registers.
 template <bool kHasNulls>
-[[gnu::flatten]] Outcome Pour(const WireColumn& source, const Sink<kHasNulls>& start) {
-  Sink<kHasNulls> sink = start;
+[[gnu::flatten]] Outcome Pour(const WireColumn& source, Sink<kHasNulls> sink) {
   const bool is_whole = ReadElements(source, sink);
   if (sink.has_long_text) return Outcome::kLongText;
   return is_whole ? Outcome::kRead : Outcome::kWrongLength;

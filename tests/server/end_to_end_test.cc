@@ -147,6 +147,24 @@ pipeline:
   TempFolder files_;
 };
 
+TEST_F(Watching, DriftIsLowOnFreshRowsHighOnShiftedOnesAndThenLowAgain) {
+  const Server server(files_ / "models");
+  const auto drift = [&](const char* column) {
+    return server.Metrics().Sum("tabserve_feature_drift_psi", {absl::StrCat("column=\"", column)});
+  };
+  Send(server, DrawRows(random_, 100));
+  EXPECT_TRUE(std::isnan(drift("x")));
+  Send(server, DrawRows(random_, 900));
+  EXPECT_LT(drift("x"), 0.1);
+  EXPECT_LT(drift("kind"), 0.1);
+  Send(server, DrawRows(random_, 2000, 1));
+  EXPECT_GT(drift("x"), 0.25);
+  EXPECT_GT(drift("kind"), 0.25);
+  Send(server, DrawRows(random_, 30'000));
+  EXPECT_LT(drift("x"), 0.1);
+  EXPECT_LT(drift("kind"), 0.1);
+}
+
 TEST_F(Watching, ListsTheCommonestUnknownValuesAmongManyOthers) {
   const Server server(files_ / "models", {"--unknown-values", "2"});
   TextTable table = DrawRows(random_, 900);

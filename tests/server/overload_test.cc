@@ -194,6 +194,17 @@ TEST(Overload, OversizedAndCompressedMessagesLeaveItServingUnderAMemoryCap) {
   EXPECT_LT(server.Megabytes("VmHWM"), before + 100);
 }
 
+using Memory = ServedToy;
+
+TEST_F(Memory, ThatABurstOfLargeRequestsTookIsGivenBack) {
+  if (!kMemoryIsMeasurable) GTEST_SKIP() << "a sanitizer holds freed memory back";
+  ASSERT_EQ(connection_.AnsweringVersion(), 1);
+  const double before = server_.Megabytes("VmRSS");
+  for (const absl::Status& status : Flood(connection_, ToyColumns(400'000), 3)) EXPECT_OK(status);
+  ASSERT_GT(server_.Megabytes("VmHWM"), before + 50);
+  EXPECT_TRUE(Eventually([&] { return server_.Megabytes("VmRSS") < before + 25; }));
+}
+
 TEST(Compression, IsTakenWhenAllowed) {
   const ToyRepository models;
   const Server server(models.path(), {"--allow-compression"});

@@ -102,6 +102,8 @@ Code Vocabulary::FindExact(absl::string_view text) const { return CodeIn(index_-
 
 Code Vocabulary::FindText(absl::string_view text) const {
   if (const Code code = FindExact(text); code != kUnknownCode) return code;
+  // The commonest other spelling, which needs no allocation.
+  if (const Code code = FindExact(TrimSpaces(text)); code != kUnknownCode) return code;
   return CodeIn(index_->by_spelling_key, SpellingKey(text, kind_, case_sensitive_));
 }
 
