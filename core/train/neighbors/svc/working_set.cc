@@ -11,9 +11,12 @@ std::vector<uint32_t> MovableRows(const Dual& dual, Extremes extremes) {
   size_t count = 0;
   for (uint32_t row = 0; row < rows.size(); ++row) {
     const Variable& variable = dual.variables[row];
+    const bool gains_by_rising =
+        variable.can_rise() && variable.residual >= extremes.lowest_falling;
+    const bool gains_by_falling =
+        variable.can_fall() && variable.residual <= extremes.highest_rising;
     rows[count] = row;
-    count += (variable.can_rise() & (variable.residual >= extremes.lowest_falling)) |
-             (variable.can_fall() & (variable.residual <= extremes.highest_rising));
+    count += gains_by_rising || gains_by_falling ? 1 : 0;
   }
   rows.resize(count);
   return rows;

@@ -1,0 +1,1 @@
+tabserve_benchmark(time_learner time_learner.cc tabserve::train)
