@@ -76,6 +76,7 @@ class BlockReader {
         evidence_(wanted_.size()),
         lanes_(scanner.lanes()) {
     for (Lane& lane : lanes_) {
+      lane.pieces.resize(wanted_.size());
       for (size_t i = 0; i < wanted_.size(); ++i) {
         const size_t source = scanner.layout().index_columns + positions[i];
         lane.drafts.push_back(MakeDraft(wanted_[i], source, options, conventions_));
@@ -116,13 +117,14 @@ class BlockReader {
   struct Lane {
     std::vector<Draft> drafts;
     CellCoder coder;
-    Piece piece;
+    std::vector<Piece> pieces;
     absl::Status status;
   };
 
   static absl::Status Fill(const Rows& rows, Draft& draft, Lane& lane) {
-    ConvertPiece(rows, draft, lane.coder, lane.piece);
-    return AppendPiece(rows, lane.piece, draft);
+    Piece& piece = lane.pieces[&draft - lane.drafts.data()];
+    ConvertPiece(rows, draft, lane.coder, piece);
+    return AppendPiece(rows, piece, draft);
   }
 
   static void RemoveNewMarkers(const WantedColumn& wanted, Draft& draft) {

@@ -17,7 +17,10 @@ std::vector<std::string> Table::ColumnNames() const {
 }
 
 size_t Table::LineOf(size_t row) const {
-  const auto next = std::ranges::upper_bound(line_runs, row, {}, &LineRun::row);
+  // The reader asks about the end of the table as it grows.
+  const bool is_in_last = !line_runs.empty() && row >= line_runs.back().row;
+  const auto next =
+      is_in_last ? line_runs.end() : std::ranges::upper_bound(line_runs, row, {}, &LineRun::row);
   const LineRun run = next == line_runs.begin() ? LineRun{.row = 0, .line = 2} : *(next - 1);
   return run.line + (row - run.row);
 }

@@ -122,7 +122,7 @@ TEST(AnyForm, ReadsBackWholeAndInBlocks) {
                                                  {"day", ColumnType::kDatetime},
                                                  {"code", ColumnType::kCategory, {}, "", none}};
   for (uint64_t seed = 0; seed < 400; ++seed) {
-    const Saved saved = SaveRandomTable(seed, seed < 4 ? 20'000 : 1 + seed % 40);
+    const Saved saved = SaveRandomTable(seed, seed < 4 ? 30'000 : 1 + seed % 40);
     SCOPED_TRACE(absl::StrCat("seed ", seed, ": ", Printable(saved.bytes, 400)));
     ASSERT_EQ(ShownTable(saved.bytes), saved.truth);
     ASSERT_EQ(ValueOrThrow(ShownBlocks(saved.bytes, wanted)), saved.truth);

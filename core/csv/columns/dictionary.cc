@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "tabserve/base/text.h"
@@ -72,11 +73,25 @@ void CodeIndex::Reserve(size_t count) {
 }
 
 void CellCoder::Encode(Cells cells, CodedCells& coded) {
-  // A sparse index has few collisions, and the last chunk tells how large that is.
-  index_.Reset(std::min(cells.size(), 4 * coded.values.size() + 64));
   keys_.clear();
-  hashes_.clear();
+
   coded.codes.resize(cells.size());
+  if (coded.chunks_unmerged > 0) {
+    --coded.chunks_unmerged;
+    std::iota(coded.codes.begin(), coded.codes.end(), 0);
+    for (size_t row = 0; row < cells.size(); ++row) keys_.push_back({.text = cells[row]});
+  } else {
+    MergeEqualCells(cells, coded);
+    // Where few cells repeat within a chunk, finding them costs more than it saves.
+    if (cells.size() > 500 && 5 * keys_.size() > 4 * cells.size()) coded.chunks_unmerged = 15;
+  }
+  ListValues(coded);
+}
+
+void CellCoder::MergeEqualCells(Cells cells, CodedCells& coded) {
+  // A sparse index has few collisions, and the last chunk tells how large that is.
+  index_.Reset(coded.values.empty() ? cells.size()
+                                    : std::min(2 * cells.size(), 8 * coded.values.size()));
   Code next = 0;
   for (size_t row = 0; row < cells.size(); ++row) {
     const absl::string_view text = cells[row];
@@ -91,11 +106,10 @@ void CellCoder::Encode(Cells cells, CodedCells& coded) {
     coded.codes[row] = code;
     if (code == next) {
       keys_.push_back(key);
-      hashes_.push_back(hash);
+
       index_.Reserve(++next);
     }
   }
-  ListValues(coded);
 }
 
 void CellCoder::ListValues(CodedCells& coded) {
@@ -111,12 +125,8 @@ void CellCoder::ListValues(CodedCells& coded) {
       text = {free_space, scratch_.copy(free_space, text.size())};
       free_space += text.size();
     }
-    uint32_t hash = hashes_[code];
-    if (text.size() != keys_[code].text.size()) {
-      const auto [head, tail] = Ends(text);
-      hash = Hash(text, head, tail);
-    }
-    coded.values.push_back({text, hash});
+    const auto [head, tail] = Ends(text);
+    coded.values.push_back({text, Hash(text, head, tail)});
     if (!coded.invalid_row && !IsText(text)) {
       coded.invalid_row =
           std::ranges::find(coded.codes, static_cast<Code>(code)) - coded.codes.begin();
@@ -140,10 +150,12 @@ void DictionaryBuilder::Prefetch(const CodedCells& coded,
 void DictionaryBuilder::Append(const CodedCells& coded, Table::Column& column) {
   std::vector<std::string>& dictionary = column.dictionary;
   const size_t most = dictionary.size() + coded.values.size();
+  const size_t rows = column.codes.size() + coded.codes.size();
+  // A column of ids will have a value for each of the rows that there is room for.
+  if (most > 10'000 && most > rows - rows / 100) index_.Reserve(column.codes.capacity() * 3 / 4);
   index_.Reserve(most);
   if (most > dictionary.capacity()) {
     // Growing in step with the codes spares the copies, during which the memory is needed twice.
-    const size_t rows = column.codes.size() + coded.codes.size();
     dictionary.reserve(most * std::clamp<size_t>(column.codes.capacity() / rows + 1, 2, 32));
   }
   translation_.resize(coded.values.size());

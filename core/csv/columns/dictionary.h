@@ -62,11 +62,14 @@ struct CodedCells {
   Buffer<char> unescaped;
   // The first row that is not UTF-8 text.
   std::optional<size_t> invalid_row;
+  // For how many more chunks each cell is to be listed as a value of its own.
+  int chunks_unmerged = 0;
 };
 
 // Scratch memory for one thread.
 class CellCoder {
  public:
+  // What `coded` holds from the same column's last chunk guides the work.
   void Encode(Cells cells, CodedCells& coded);
 
  private:
@@ -77,11 +80,12 @@ class CellCoder {
     absl::string_view text;
   };
 
+  void MergeEqualCells(Cells cells, CodedCells& coded);
   void ListValues(CodedCells& coded);
 
   CodeIndex index_;
   std::vector<Key> keys_;
-  std::vector<uint32_t> hashes_;
+
   std::string scratch_;
 };
 

@@ -20,8 +20,9 @@ class NumberParser {
 
   bool Parse(Cells cells, double* values) {
     const bool may_be_plain = form_.unit.empty();
-    char decimal = QuickMark();
-    for (size_t row = 0; row < cells.size(); ++row) {
+    size_t row = 0;
+    while (may_be_plain && row < cells.size() && ReadShortInteger(cells[row], values[row])) ++row;
+    for (char decimal = QuickMark(); row < cells.size(); ++row) {
       const absl::string_view cell = cells[row];
       double value = 0;
       if (may_be_plain && ReadPlainNumber(Unwrapped(cell), decimal, value)) [[likely]] {
@@ -77,11 +78,20 @@ class NumberParser {
 bool ParseDates(Cells cells, const Form& form, const Markers& markers, double* values,
                 Sightings& sightings) {
   const absl::string_view format = DateFormat(form.convention);
+  absl::string_view previous;
   std::string scratch;
   for (size_t row = 0; row < cells.size(); ++row) {
-    // Tables are often sorted by date.
-    if (row > 0 && cells[row] == cells[row - 1]) {
+    const absl::string_view cell = Unwrapped(cells[row]);
+    // Tables are often sorted by date. Comparing the ends first spares the others a call.
+    if (!cell.empty() && cell.size() == previous.size() && cell.back() == previous.back() &&
+        cell == previous) {
       values[row] = values[row - 1];
+      continue;
+    }
+    previous = cell;
+    // No usual marker is a date, so most cells need no closer look.
+    if (const auto seconds = markers.are_stated() ? std::nullopt : ParseDatetime(cell, format)) {
+      values[row] = *seconds;
       continue;
     }
     const absl::string_view text = CellText(cells[row], scratch);

@@ -128,6 +128,14 @@ inline bool ReadLong(const char* text, const char* end, char decimal, double& va
 
 }  // namespace plain_number
 
+// ReadPlainNumber for up to eight digits alone, at half the cost.
+[[gnu::always_inline]] inline bool ReadShortInteger(absl::string_view text, double& value) {
+  if (text.size() - 1 >= 8) return false;
+  const uint64_t digits = plain_number::LoadDigits(text.data()) << (64 - 8 * text.size());
+  value = static_cast<double>(plain_number::JoinDigits(digits));
+  return (plain_number::NonDigits(digits) == 0) & ((text[0] != '0') | (text.size() == 1));
+}
+
 // Declines integers that may be codes. Eight bytes must be readable after `text`.
 [[gnu::always_inline]] inline bool ReadPlainNumber(absl::string_view text, char decimal,
                                                    double& value) {

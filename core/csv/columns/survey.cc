@@ -34,6 +34,7 @@ bool NoteValue(absl::string_view text, Code code, Survey& survey) {
     } else if (const auto numeral = ReadNumeral(text, DecimalMark(convention))) {
       readings[convention] = numeral->value;
       NoteNumeral(*numeral, code, survey);
+      if (text.find('.') == text.find(',')) return true;  // It has neither mark.
     }
   }
   if (readings[0] && readings[1]) {

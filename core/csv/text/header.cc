@@ -55,7 +55,8 @@ bool LooksLikeHeader(const Sample& sample, size_t row) {
 // 0, 1, 2... as pandas names columns, or a run of years.
 bool AreCountedNames(std::span<const absl::string_view> cells) {
   const double first = ParseNumber(cells[0]).value_or(-1);
-  if (cells.size() < 3 || (first != 0 && (first < 1900 || first > 2100))) return false;
+  if (first == 0 ? cells.size() < 3 : cells.size() < 2 || first < 1900 || first > 2100)
+    return false;
   for (size_t i = 0; i < cells.size(); ++i) {
     if (cells[i] != FormatNumber(first + static_cast<double>(i))) return false;
   }

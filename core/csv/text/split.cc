@@ -111,7 +111,8 @@ HWY_INLINE void WriteOffsets(uint64_t bits, uint32_t base, uint32_t* out) {
   do {
 #pragma GCC unroll 11
     for (int i = 0; i < kBatch; ++i) {
-      *out++ = base + std::countr_zero(bits);
+      // Allowing for a zero would bring the branch back.
+      *out++ = base + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | uint64_t{1} << 63);
       bits &= bits - 1;
     }
   } while (bits != 0);
@@ -161,7 +162,7 @@ namespace {
 HWY_EXPORT(SplitBlocks);
 
 // TrimSpaces, sparing it the texts that start and end in ASCII.
-absl::string_view Trim(absl::string_view text) {
+[[gnu::always_inline]] inline absl::string_view Trim(absl::string_view text) {
   while (!text.empty() && text.front() == ' ') text.remove_prefix(1);
   const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
   return text.empty() || (is_plain(text.front()) && is_plain(text.back())) ? text
