@@ -1,13 +1,13 @@
-// time_read FILE checksum|plain: reads a table once, and prints the cost as JSON.
-#include <chrono>
+// time_read FILE checksum|plain: prints the time and memory that reading takes, as JSON.
 #include <fstream>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 
-#include "tabserve/base/sha256.h"
 #include "tabserve/base/status.h"
 #include "tabserve/csv/reader.h"
+#include "tests/bench/best_seconds.h"
 
 namespace tabserve {
 namespace {
@@ -35,18 +35,16 @@ size_t TableBytes(const Table& table) {
 }
 
 absl::Status TimeRead(const std::string& path, bool checksum) {
-  // OpenSSL starts up once a process, as the peer's libraries do when they are imported.
-  Sha256Hex("");
+  const auto read = [&] { return csv::ReadTable(path, {}, {.checksum = checksum}); };
   const size_t bytes_before = PeakBytes();
-  const auto start = std::chrono::steady_clock::now();
-  ASSIGN_OR_RETURN(const csv::LoadedTable loaded, csv::ReadTable(path, {}, {.checksum = checksum}));
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  std::string types;
-  for (const Table::Column& column : loaded.table.columns) types += ColumnTypeName(column.type)[0];
-  absl::PrintF(R"({"seconds": %g, "rows": %d, "types": "%s", "table_bytes": %d, "peak_bytes": %d})"
-               "\n",
-               elapsed.count(), loaded.table.rows, types, TableBytes(loaded.table),
-               PeakBytes() - bytes_before);
+  const Stopwatch first;
+  ASSIGN_OR_RETURN(csv::LoadedTable loaded, read());
+  const double first_seconds = first.seconds();
+  const size_t peak_bytes = PeakBytes() - bytes_before;
+  const size_t table_bytes = TableBytes(std::exchange(loaded.table, {}));
+  const double seconds = BestSeconds([&] { read().IgnoreError(); });
+  absl::PrintF(R"({"seconds": %g, "first_seconds": %g, "table_bytes": %d, "peak_bytes": %d})",
+               seconds, first_seconds, table_bytes, peak_bytes);
   return absl::OkStatus();
 }
 
