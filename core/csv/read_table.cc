@@ -25,7 +25,8 @@ void MakeRoom(Buffer<T>& cells, size_t needed, size_t expected) {
 class Pass {
  public:
   Pass(std::span<Draft* const> drafts, const Options& options)
-      : drafts_(drafts), limit_(options.max_table_bytes) {}
+      : drafts_(drafts),
+        limit_(options.max_table_bytes > 0 ? options.max_table_bytes : UsableMemory() / 2) {}
 
   // Returns a table that has only the rows' count and lines.
   absl::StatusOr<Table> Run(Scanner& scanner, absl::FunctionRef<void(const Rows&)> preview) {
@@ -77,7 +78,7 @@ class Pass {
       row_bytes += draft->form ? sizeof(double) : sizeof(Code);
       other_bytes += draft->dictionary.bytes();
     }
-    if (limit_ == 0) limit_ = UsableMemory() / 2;
+
     most_rows_ = std::min<size_t>(limit_ / row_bytes, std::numeric_limits<Code>::max());
     // Once there are enough rows to judge by, a file that is far too large need not be read on.
     const bool will_not_fit =

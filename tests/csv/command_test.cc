@@ -18,6 +18,10 @@ Outcome Shell(const std::string& command, const TempFolder& folder) {
   return Process({"sh", "-c", command, ProgramPath("tabserve"), folder.path()}).Wait();
 }
 
+constexpr char kQuickPipeline[] =
+    "pipeline=[{column_transformer: [{name: num, select: number}, {name: cat, select: category}]}, "
+    "{decision_tree: {max_depth: 2}}]";
+
 struct RealTable {
   const char* file;
   const char* target;
@@ -30,8 +34,9 @@ TEST_P(RealTables, TrainAsTheyAre) {
   SKIP_WITHOUT_SHARED_DATA();
   const auto [file, target, rows] = GetParam();
   const TempFolder folder;
-  Texts arguments = {"train",       SharedData(file), "--target", target,        "--models",
-                     folder.path(), "--json",         "--set",    "cv.kind=none"};
+  Texts arguments = {"train",        SharedData(file), "--target",    target,
+                     "--models",     folder.path(),    "--json",      "--set",
+                     "cv.kind=none", "--set",          kQuickPipeline};
   if (std::string(target).starts_with("column_")) arguments.emplace_back("--no-header");
   const Outcome outcome = RunTabserve(arguments);
   ASSERT_EQ(outcome.exit_status, 0) << outcome.err;
@@ -68,9 +73,10 @@ TEST(Pipe, CanBeReadTwice) {
   // The last row shows that `zip` holds codes.
   const std::string text = "zip,y\n" + Repeated("12345,1.5\n54321,2.5\n", 20'000) + "01234,3\n";
   folder.Write("data.csv", text);
-  const Outcome outcome = Shell(
-      R"(cat "$1/data.csv" | "$0" train - --target y --name zips --models "$1" --json --set cv.kind=none)",
-      folder);
+  const Outcome outcome =
+      Shell(R"(cat "$1/data.csv" | "$0" train - --target y --name zips --models "$1" --json )"
+            "--set cv.kind=none --set pipeline=decision_tree",
+            folder);
   ASSERT_EQ(outcome.exit_status, 0) << outcome.err;
   const auto metadata = nlohmann::json::parse(outcome.out);
   EXPECT_EQ(metadata["contract"]["columns"][0]["type"], "category");

@@ -1,1 +1,1 @@
-tabserve_tests(derived tabserve::train)
+tabserve_tests(derived tabserve::train PkgConfig::libre2)

@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "absl/time/civil_time.h"
+#include "re2/re2.h"
 
+#include "tabserve/base/text.h"
 #include "tabserve/runtime/contract/datetime.h"
 #include "tabserve/runtime/planner.h"
 #include "tabserve/train/data/apply.h"
@@ -205,6 +207,31 @@ TEST(RegexExtract, MakesNumbersOfWholeMatches) {
   const Dataset data = MakeDataset({TextColumn("name", {"about 2.5 kg", "1.2.3", "none"})});
   const StepFit fit = ValueOrThrow(FitStepOn(RegexOf("[0-9.]+", "type: NUMBER"), {data}));
   EXPECT_THAT(NumbersOf(Applied(fit, data), 1), Are({2.5, kGap, kGap}));
+}
+
+TEST(RegexExtract, FindsWhatAPlainSearchFinds) {
+  const char* const pieces[] = {"a", "b", "A", "k", "K", "\u212A", "1", ",", ".", "\n", "é", "宁"};
+  Random random(1);
+  std::vector<std::string> texts(500);
+  for (std::string& text : texts) {
+    for (uint64_t left = random.Below(8); left > 0; --left)
+      text += pieces[random.Below(std::size(pieces))];
+  }
+  const Dataset data = MakeDataset({TextColumn("name", {texts.begin(), texts.end()})});
+  for (const char* pattern : {R"(,([^.]+)\.)", R"((\d+))", "^(a)", "(?m)^(b.)", "(a|宁)$",
+                              "(?i)(k.)", "(?i)^k(.)", "^a(b)", "(a*)", R"((\b,|a))", R"((\Bb|1))",
+                              "(^b|a.)", "(.)b", "([é宁]+)", "(a+?|ab)1?", "(a$|,)", "([^a])"}) {
+    fitted::RegexExtract step;
+    step.set_pattern(pattern);
+    const Dataset result = ValueOrThrow(ApplyStep(step, data));
+    const RE2 regex(pattern);
+    for (size_t row = 0; row < texts.size(); ++row) {
+      std::string expected;
+      RE2::PartialMatch(texts[row], regex, &expected);
+      ASSERT_EQ(result.cells<absl::string_view>(1)[row], TrimSpaces(expected))
+          << pattern << " in " << texts[row];
+    }
+  }
 }
 
 TEST(RegexExtract, WarnsIfNothingMatches) {

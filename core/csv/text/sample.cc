@@ -11,7 +11,7 @@ namespace {
 // Enough lines to judge by, not counting comments and empty ones: fewer if they are long.
 absl::string_view FirstLines(absl::string_view text) {
   size_t end = 0;
-  for (int lines = 0; lines < (end < (32 << 10) ? 100 : 12) && end < text.size();) {
+  for (int lines = 0; lines < (end < (32 << 10) ? 50 : 12) && end < text.size();) {
     const auto* found = std::find_if(text.begin() + end, text.end(),
                                      [](char letter) { return letter == '\n' || letter == '\r'; });
     const absl::string_view line = text.substr(end, found - text.begin() - end);
