@@ -1,9 +1,9 @@
 """Reading a table, typed and dictionary-coded, against pyarrow; and the memory that it takes.
 
-Both sides' times are the best of several reads in one process, and pyarrow's is at the best of three
-block sizes. It keeps a dictionary for each block, where tabserve makes one for the file, and it
-takes no checksum, so tabserve's time with one is in the notes. Peak memory is
-the rise in resident memory during a process's first read.
+Both sides' times are the best of several reads in one process, and pyarrow's is at the best of
+three block sizes. It keeps a dictionary for each block, where tabserve makes one for the file. It
+takes no checksum, so tabserve's time with one is in the notes. Peak memory is the rise in resident
+memory during a process's first read.
 """
 
 import csv
@@ -92,12 +92,12 @@ def _pyarrow_seconds(path, has_line_breaks):
 def _compare(bench, name, path):
     plain, hashed = (json.loads(run_program("time_read", path, m)) for m in ("plain", "checksum"))
     peer = _pyarrow_seconds(path, has_line_breaks=name == "quoted")
-    size = path.stat().st_size / 1e6
+    size, peak = path.stat().st_size / 1e6, plain["peak_bytes"]
     notes = [
         f"{size / plain['seconds']:.0f} MB/s",
         f"with SHA-256 {duration(hashed['seconds'])} ({peer / hashed['seconds']:.2f}x)",
         f"first read {duration(plain['first_seconds'])}",
-        f"peak {plain['peak_bytes'] / 1e6:.3g} MB, {plain['peak_bytes'] / plain['table_bytes']:.2f}x the table",
+        f"peak {peak / 1e6:.3g} MB, {peak / plain['table_bytes']:.2f}x the table",
     ]
     job = f"read {name}, {size:.2g} MB"
     bench.line(job, plain["seconds"], {"pyarrow": peer}, goal=1.5, notes="; ".join(notes))
