@@ -1,5 +1,7 @@
 #include "tabserve/train/parallel.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -44,6 +46,12 @@ void ParallelChunks(size_t count, size_t chunk, absl::FunctionRef<void(size_t, s
 }
 
 void WithThreads(int threads, absl::FunctionRef<void()> work) {
+#ifdef __GLIBC__
+  // Each step and fold frees columns that the next one asks for again. Giving them back to the
+  // system in between would cost more in page faults than most steps take.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
   if (threads == 0) threads = UsableCpus();
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(threads).execute(work);
