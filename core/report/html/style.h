@@ -49,7 +49,8 @@ article, .tile, .warnings {
   overflow: hidden; text-overflow: ellipsis; white-space: nowrap;
 }
 .caption { margin: -2px 0 10px; color: var(--soft); font-size: 12.5px }
-.scroll { max-height: 640px; overflow: auto }
+.scroll { overflow-x: auto }
+.scroll + ul { margin-top: 12px; color: var(--soft) }
 
 .warnings { margin-bottom: 14px; border-color: var(--orange); background: var(--alert) }
 .warnings h3, .warnings li::marker { color: var(--alert-ink) }

@@ -77,7 +77,7 @@ Html Listing(absl::string_view text) {
   View view;
   for (const absl::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty()))
     view.Add("lines").Set("text", line);
-  return Render("<pre class=\"scroll\">{{#lines}}{{text}}\n{{/lines}}</pre>", view);
+  return Render("<pre>{{#lines}}{{text}}\n{{/lines}}</pre>", view);
 }
 
 Html Folded(const std::string& label, const Html& body) {

@@ -46,9 +46,10 @@ html::Html Headline(const TableProfile& profile) {
 
 Card ColumnCard(const TableProfile& profile, const ColumnProfile& column) {
   constexpr size_t kMostBars = 6;
+  const double share = static_cast<double>(column.missing) / static_cast<double>(profile.rows);
+  const std::string gaps = share > 0 ? absl::StrCat(", ", Percent(share), " missing") : "";
   Card card{column.name,
-            absl::StrCat(ColumnTypeName(column.type), ", ", column.distinct, " distinct, ",
-                         CountAndShare(column.missing, profile.rows), " missing"),
+            absl::StrCat(ColumnTypeName(column.type), ", ", column.distinct, " distinct", gaps),
             {},
             Card::kSmall};
   if (const auto& found = column.distribution) {
@@ -81,7 +82,9 @@ std::vector<Card> ColumnCards(const TableProfile& profile) {
     }
   }
   if (rest.size() > 1)
-    cards.push_back({"The other columns", "", html::TableOf(rest, 2), Card::kFull});
+    cards.push_back({"The other columns", "",
+                     html::Folded(Counted(rest.size() - 1, "column"), html::TableOf(rest, 2)),
+                     Card::kFull});
   return cards;
 }
 

@@ -1,9 +1,11 @@
 // How the model was chosen and fitted, and what it leans on.
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 
 #include "tabserve/base/text.h"
 #include "tabserve/base/text_table.h"
@@ -151,11 +153,15 @@ std::vector<Card> ImportanceCards(const Training& training) {
   constexpr size_t kOpen = 20, kMostListed = 200;
   if (!training.holdout) return {};
   const Importances importances = MeasureImportances(training).value_or(Importances());
+  if (importances.columns.empty()) return {};
+  // One number of decimals for all, so that the figures line up.
+  const int decimals = static_cast<int>(
+      std::clamp(3 - std::floor(std::log10(std::abs(importances.columns[0].loss))), 0.0, 8.0));
   std::vector<html::Bar> bars;
   for (const auto& [name, loss, spread] : importances.columns) {
-    if (bars.size() < kMostListed) bars.push_back({name, loss, ShortNumber(loss + 0.0), spread});
+    if (bars.size() < kMostListed)
+      bars.push_back({name, loss, absl::StrFormat("%.*f", decimals, loss + 0.0), spread});
   }
-  if (bars.empty()) return {};
   const std::span<const html::Bar> all(bars);
   html::Html body = html::Bars(all.first(std::min(all.size(), kOpen)));
   if (all.size() > kOpen) {

@@ -49,10 +49,10 @@ std::vector<Card> ScoreCards(const Training& training, const Json& metadata) {
                                                      "for the charts of errors and importance."),
                      html::TableOf(scores), Card::kFull});
   }
-  cards.push_back({"What was trained", "", html::Facts(OverviewRows(metadata))});
+  html::Html overview = html::Facts(OverviewRows(metadata));
+  overview += html::Bullets(training.remarks.notes);
+  cards.push_back({"What was trained", "", std::move(overview)});
   for (Card& card : FoldCards(training)) cards.push_back(std::move(card));
-  if (!training.remarks.notes.empty())
-    cards.push_back({"Notes", "", html::Bullets(training.remarks.notes), Card::kFull});
   return cards;
 }
 

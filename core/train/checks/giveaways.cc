@@ -185,15 +185,15 @@ Warning SumGivesTargetAway(const Training& training, const Sum& sum) {
       Formula(training.problem.table, sum), 100 * sum.explained, Quote(training.spec.target()));
 }
 
-Warning ColumnGivesTargetAway(const Training& training, const Survey& survey, const Sum& sum) {
+Warning ColumnGivesTargetAway(const Training& training, const Survey& survey,
+                              std::span<const int> passed_over) {
   constexpr double kLeastEvidence = 10;
   // Classes that one honest measurement nearly separates are common.
   const double limit = training.problem.task.is_classification() ? 0.9 : 0.85;
   std::vector<ColumnSurvey> found;
   for (const ColumnSurvey& column : survey.columns()) {
     if (column.explained() >= limit && column.overall.evidence >= kLeastEvidence &&
-        IsTaken(training, column.column) &&
-        std::ranges::count(sum.terms, column.column, &Sum::Term::column) == 0) {
+        IsTaken(training, column.column) && std::ranges::count(passed_over, column.column) == 0) {
       found.push_back(column);
     }
   }

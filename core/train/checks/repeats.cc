@@ -1,62 +1,14 @@
 // Rows that are tested although the model was fitted on copies of them.
 #include <algorithm>
-#include <bit>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_format.h"
 
+#include "tabserve/train/checks/row_hasher.h"
 #include "tabserve/train/checks/rules.h"
-#include "tabserve/train/parallel.h"
 
 namespace tabserve::checks {
 namespace {
-
-void MixIn(const Table::Column& column, std::span<const RowIndex> rows,
-           std::span<uint64_t> hashes) {
-  for (size_t i = 0; i < rows.size(); ++i)
-    hashes[i] = DeriveSeed(hashes[i], std::bit_cast<uint64_t>(CellKey(column, rows[i])));
-}
-
-// What makes a row: its target, and its features but for the ids, which a copy may get anew.
-class RowHasher {
- public:
-  RowHasher(const Problem& problem, std::span<const int> ids) : problem_(problem) {
-    std::ranges::set_difference(problem.features, ids, std::back_inserter(columns_));
-  }
-
-  std::vector<uint64_t> Hash(std::span<const RowIndex> rows) const {
-    std::vector<uint64_t> hashes = HashTargets(rows);
-    ParallelChunks(rows.size(), 2048, [&](size_t begin, size_t end) {
-      for (const int column : columns_) {
-        MixIn(problem_.table.columns[column], rows.subspan(begin, end - begin),
-              std::span(hashes).subspan(begin));
-      }
-    });
-    return hashes;
-  }
-
-  // Made-up rows, whose cells each come from another of `rows`.
-  std::vector<uint64_t> HashDecoys(std::vector<RowIndex> rows, uint64_t seed) const {
-    std::vector<uint64_t> hashes = HashTargets(rows);
-    Random random(seed);
-    for (const int column : columns_) {
-      random.Shuffle(std::span(rows));
-      MixIn(problem_.table.columns[column], rows, hashes);
-    }
-    return hashes;
-  }
-
- private:
-  std::vector<uint64_t> HashTargets(std::span<const RowIndex> rows) const {
-    std::vector<uint64_t> hashes(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i)
-      hashes[i] = DeriveSeed(0, std::bit_cast<uint64_t>(problem_.facts.target[rows[i]]));
-    return hashes;
-  }
-
-  const Problem& problem_;
-  std::vector<int> columns_;
-};
 
 // The rows that a score is taken on. Under leave-one-out that is any row, so a fifth stands in.
 Split TestedSplit(const Training& training) {

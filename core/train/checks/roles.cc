@@ -7,6 +7,7 @@
 #include "re2/re2.h"
 
 #include "tabserve/base/text.h"
+#include "tabserve/train/checks/row_hasher.h"
 #include "tabserve/train/checks/rules.h"
 #include "tabserve/train/problem/categories.h"
 #include "tabserve/train/steps/statistics.h"
@@ -28,7 +29,7 @@ bool IsNamedLike(const Table::Column& column, const LazyRE2& pattern) {
   return RE2::PartialMatch(WordsOf(column.name), *pattern);
 }
 
-const LazyRE2 kIdName = {
+const LazyRE2 kEntityName = {
     "^ id | (id|uuid|guid) $| (subject|patient|participant|person|customer|client|user|member|"
     "account|household|device|session) ?(id|no|nr|num|number|code|key|name)? $"};
 const LazyRE2 kStampName = {" (timestamp|datetime|date) $"};
@@ -53,32 +54,6 @@ size_t CountFilled(const Table::Column& column) {
 bool OrdersTheFile(const Problem& problem, const Table::Column& column) {
   const std::span<const double> cells(column.numbers.data(), problem.data_file_rows);
   return std::ranges::is_sorted(cells) || std::ranges::is_sorted(cells, std::greater());
-}
-
-bool IsId(const Survey& survey, const ColumnSurvey& column) {
-  constexpr size_t kLeastRows = 20;
-  // Rows that were copied whole repeat their ids.
-  constexpr double kLeastDistinct = 0.9;
-  const auto is_mostly_distinct = [](size_t values, size_t cells) {
-    return static_cast<double>(values) >= kLeastDistinct * static_cast<double>(cells);
-  };
-  if (!HoldsLabels(survey, column) || column.filled < kLeastRows ||
-      2 * column.filled < survey.rows().size() ||
-      !is_mostly_distinct(column.distinct, column.filled)) {
-    return false;
-  }
-  const Table::Column& cells = survey.cells(column);
-  const size_t filled = CountFilled(cells);
-  if (cells.is_coded()) return is_mostly_distinct(CountValues(cells), filled);
-
-  const Extremes ends = ExtremesOf(cells.numbers);
-  // Measurements that were spread evenly over this range would coincide this often.
-  const double coincidences = std::pow(filled, 2) / (2 * (ends.max - ends.min + 1));
-  if (IsNamedLike(cells, kIdName)) return is_mostly_distinct(CountValues(cells), filled);
-  if (coincidences < 8) return false;
-  const size_t values = CountValues(cells);
-  return is_mostly_distinct(values, filled) &&
-         static_cast<double>(filled - values) <= coincidences / 20;
 }
 
 // What the model receives.
@@ -127,7 +102,7 @@ bool IsEntity(const Survey& survey, const ColumnSurvey& column) {
   constexpr size_t kLeastValues = 10;
   if (!HoldsLabels(survey, column) || column.distinct < kLeastValues) return false;
   const Table::Column& cells = survey.cells(column);
-  if (IsNamedLike(cells, kIdName)) return 3 * CountValues(cells) <= 2 * CountFilled(cells);
+  if (IsNamedLike(cells, kEntityName)) return 3 * CountValues(cells) <= 2 * CountFilled(cells);
 
   const Likeness& within = column.within;
   // For a quantity, rows with neighbouring values are nearly as alike as those with equal ones.
@@ -155,14 +130,6 @@ int TimeRank(const Survey& survey, const ColumnSurvey& column) {
 
 }  // namespace
 
-std::vector<int> FindIds(const Survey& survey) {
-  std::vector<int> ids;
-  for (const ColumnSurvey& column : survey.columns()) {
-    if (IsId(survey, column)) ids.push_back(column.column);
-  }
-  return ids;
-}
-
 Warning IdIsAFeature(const Training& training, std::span<const int> ids) {
   std::optional<Schema> features;
   std::vector<std::string> names;
@@ -185,15 +152,19 @@ Warning IdIsAFeature(const Training& training, std::span<const int> ids) {
       is_one ? "it" : "them", " under drop.");
 }
 
-Warning EntityIsShuffled(const Training& training, const Survey& survey) {
+std::optional<int> FindShuffledEntity(const Training& training, const Survey& survey) {
   if (!IsShuffled(training)) return std::nullopt;
   const ColumnSurvey* best = nullptr;
   for (const ColumnSurvey& column : survey.columns()) {
     if ((best == nullptr || column.within.share > best->within.share) && IsEntity(survey, column))
       best = &column;
   }
-  if (best == nullptr) return std::nullopt;
-  const Table::Column& cells = survey.cells(*best);
+  return best == nullptr ? std::nullopt : std::optional(best->column);
+}
+
+Warning EntityIsShuffled(const Training& training, std::optional<int> entity) {
+  if (!entity) return std::nullopt;
+  const Table::Column& cells = training.problem.table.columns[*entity];
   return absl::StrFormat(
       "%s looks like an entity, with %d values in %d rows, and a shuffled split puts rows of one "
       "entity on both sides. The scores then flatter the model on new entities: set group_by to "

@@ -36,14 +36,15 @@ struct Sum {
 // giveaways.cc
 Sum FindSum(const Training& training, const Survey& survey);
 Warning SumGivesTargetAway(const Training& training, const Sum& sum);
-// Passes over the terms of `sum`.
-Warning ColumnGivesTargetAway(const Training& training, const Survey& survey, const Sum& sum);
+// Passes over the columns that other warnings account for.
+Warning ColumnGivesTargetAway(const Training& training, const Survey& survey,
+                              std::span<const int> passed_over);
 
 // roles.cc
-// The table's columns that only tell rows apart, ascending.
-std::vector<int> FindIds(const Survey& survey);
 Warning IdIsAFeature(const Training& training, std::span<const int> ids);
-Warning EntityIsShuffled(const Training& training, const Survey& survey);
+// The likeliest column to name the entity that each row is about, if splits are shuffled.
+std::optional<int> FindShuffledEntity(const Training& training, const Survey& survey);
+Warning EntityIsShuffled(const Training& training, std::optional<int> entity);
 Warning TimeIsShuffled(const Training& training, const Survey& survey);
 
 // repeats.cc

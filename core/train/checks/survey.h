@@ -19,17 +19,11 @@ namespace tabserve::checks {
 std::vector<RowIndex> SampleRows(const Problem& problem, std::span<const RowIndex> rows,
                                  size_t count, uint64_t seed);
 
-// A number that is equal where the cells are. It keeps the order of numbers and dates, scrambles
-// that of categories, and is infinite for a gap.
-double CellKey(const Table::Column& column, RowIndex row);
-
 // How alike the targets are within some pairs of rows.
 struct Likeness {
   // 1 if they are equal, and about 0 if they are as unlike as in any pair.
   double share = 0;
-  size_t pairs = 0;
-  // How many of that many random pairs would differ. The error of `share` is about its root's
-  // inverse.
+  // How many of that many random pairs would differ. The error of `share` is about 1 over its root.
   double evidence = 0;
 };
 
@@ -44,7 +38,7 @@ struct ColumnSurvey {
   Likeness overall, within, across;
 
   // The share of the target that the column alone explains.
-  double explained() const { return within.pairs > across.pairs ? within.share : overall.share; }
+  double explained() const { return overall.share; }
 };
 
 class Survey {
@@ -61,6 +55,9 @@ class Survey {
     return problem_.table.columns[column.column];
   }
 
+  // The table's columns that only tell rows apart, ascending.
+  std::span<const int> ids() const { return ids_; }
+
   // Each sampled row's key and its position in rows(), ascending.
   std::vector<std::pair<double, uint32_t>> SortedBy(const Table::Column& column) const;
 
@@ -70,6 +67,9 @@ class Survey {
 
   const Problem& problem_;
   std::vector<RowIndex> rows_;
+  std::vector<int> ids_;
+  // Equal for sampled rows that are copies of each other.
+  std::vector<uint64_t> hashes_;
   // Classes, or the ranks of a quantity, so that outliers do not decide.
   std::vector<double> targets_;
   // For two rows at random: the chance that their targets differ, and their mean distance.

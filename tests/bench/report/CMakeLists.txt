@@ -1,0 +1,1 @@
+tabserve_benchmark(time_report time_report.cc tabserve::report)

@@ -1,0 +1,1 @@
+tabserve_tests(report tabserve::cli)
