@@ -121,7 +121,16 @@ absl::StatusOr<Schema> PlanProbabilities(const Output& output, const Schema& sco
   return InputError("its link does not suit its classes");
 }
 
+// The general loop below compiles to a branch, which rows of mixed classes mispredict.
+void ChooseBetweenTwo(const Block& block) {
+  const auto first = block.input<double>(0);
+  const auto second = block.input<double>(1);
+  const auto labels = block.output<Code>(0);
+  for (size_t row = 0; row < labels.size(); ++row) labels[row] = second[row] > first[row] ? 1 : 0;
+}
+
 Field Likeliest(const Schema& outputs, const Field& label, Plan& plan) {
+  if (outputs.size() == 2) return plan.Add(outputs, {label}, ChooseBetweenTwo)[0];
   return plan.Add(outputs, {label}, [count = outputs.size()](const Block& block) {
     const auto labels = block.output<Code>(0);
     const std::span<double> best = block.Scratch<double>(block.rows());
