@@ -34,9 +34,7 @@ def run(bench):
             continue
         table = make(bench.scratch)
         model = ours.train(bench, table, [ours.BOOSTING])["path"]
-        our_time = apply_seconds(
-            f"{model}/model.tabserve", table.spec["holdout"]["path"], threads=1
-        )
+        our_time = apply_seconds(model, table.spec["holdout"]["path"], threads=1)
         work = len(table.test) * peers.ROUNDS
         goal = 22 if "avx512bw" in Path("/proc/cpuinfo").read_text() else 12
         theirs = {"ONNX Runtime": onnx_seconds(table) / work}

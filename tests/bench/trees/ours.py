@@ -1,7 +1,7 @@
 """tabserve's side of the comparisons."""
 
 import io
-from pathlib import Path
+
 
 import pandas as pd
 
@@ -26,9 +26,7 @@ def train(bench, table, pipeline):
 
 def score(table, metadata):
     """The test score, computed just as the peers' are."""
-    printed = run_program(
-        "tabserve", "predict", Path(metadata["path"]), table.spec["holdout"]["path"]
-    )
+    printed = run_program("tabserve", "predict", metadata["path"], table.spec["holdout"]["path"])
     answers = pd.read_csv(io.StringIO(printed))
     if table.is_regression:
         return table.score(answers["prediction"].to_numpy())

@@ -105,8 +105,10 @@ void SplitFinder::SearchNumber(const Column& column, bool missing_goes_left, Pro
   // Hessians are never negative, so the allowed thresholds are one stretch.
   int first = 0;
   int end = bins;
-  while (first < end && HessianOf(lefts[first]) < least) ++first;
-  while (first < end && HessianOf(lefts[end - 1]) > most) --end;
+  for (const int stride : {8, 1}) {
+    while (first + stride <= end && HessianOf(lefts[first + stride - 1]) < least) first += stride;
+    while (first + stride <= end && HessianOf(lefts[end - stride]) > most) end -= stride;
+  }
   if (first == end) return;
   if (settings_.extra_trees()) {
     first += static_cast<int>(Random(DeriveSeed(leaf_.seed, column.index)).Below(end - first));

@@ -10,7 +10,8 @@
 
 namespace tabserve::trees {
 
-struct Proposal {
+// Threads write to neighbouring ones, so each has its own cache lines.
+struct alignas(64) Proposal {
   // Its column is -1 until a split is found that is worth making.
   BinSplit split;
   // Of both sides together.
@@ -35,8 +36,8 @@ class SplitFinder {
 
   bool can_split() const { return 2 * least_hessian_ <= HessianOf(leaf_.total); }
 
-  // Replaces `best` if the column has a better split.
-  void Search(int column, const Bins& bins, const Sums* histogram, Proposal& best) const;
+  // Replaces `best` if the column at `index` has a better split.
+  void Search(int index, const Bins& bins, const Sums* histogram, Proposal& best) const;
 
   // Twice the fall in the loss, in true units.
   double GainOf(const Proposal& proposal) const;

@@ -25,6 +25,18 @@ void ForEach(size_t count, bool in_parallel, absl::FunctionRef<void(size_t)> bod
   for (size_t index = 0; index < count; ++index) body(index);
 }
 
+// The slices depend on the table alone, so ties fall the same way with any number of threads.
+std::vector<std::vector<int>> SliceColumns(const BinMatrix& matrix) {
+  constexpr size_t kFewestBins = 1536;
+  constexpr size_t kMostSlices = 32;
+  const size_t size = matrix.histogram_size();
+  std::vector<std::vector<int>> slices(std::clamp<size_t>(size / kFewestBins, 1, kMostSlices));
+  for (int column = 0; column < matrix.columns().size(); ++column) {
+    slices[matrix.offset_of(column) * slices.size() / size].push_back(column);
+  }
+  return slices;
+}
+
 Fork ForkOf(const BoostingColumn& column, const BinSplit& split) {
   Fork fork{.cells = column.cells->data()};
   if (column.bins.kind == FieldKind::kCategory) {
@@ -41,8 +53,9 @@ Fork ForkOf(const BoostingColumn& column, const BinSplit& split) {
 LeafGrower::LeafGrower(const spec::GradientBoosting& settings, const BinMatrix& matrix, size_t rows)
     : settings_(settings),
       matrix_(matrix),
+      slices_(SliceColumns(matrix)),
       is_column_used_(matrix.columns().size()),
-      proposals_(2 * matrix.panel_count()) {
+      proposals_(2 * slices_.size()) {
   const size_t shards = ShardCount(matrix, rows);
   for (size_t index = 0; index < shards; ++index) shards_.emplace_back(rows, index, shards);
   partials_.resize(shards - 1, Buffer<Sums>(matrix.histogram_size(), 0));
@@ -58,10 +71,7 @@ std::vector<double> LeafGrower::Grow(const Job& job) {
   DrawFeatures();
   leaves_.emplace_back().penalties = PenaltiesOf(settings_, job.units);
   Count(0, job.bag.is_training.size(), [&](Shard& shard) { shard.Reset(job.bag); });
-  const auto column =
-      static_cast<int>(std::ranges::find(is_column_used_, 1) - is_column_used_.begin());
-  const Sums* bins = &leaves_[0].histogram[matrix_.offset_of(column)];
-  leaves_[0].total = std::accumulate(bins, bins + matrix_.columns()[column].bins.count, Sums{0});
+  leaves_[0].total = RootTotal();
   Search(0, -1);
   while (!queue_.empty() && leaves_.size() < settings_.num_leaves()) {
     const auto [gain, negated_leaf] = queue_.top();
@@ -88,6 +98,17 @@ GrownTree LeafGrower::Finish(std::span<const double> values, double* scores) {
   leaves_.clear();
   queue_ = {};
   return std::exchange(tree_, {});
+}
+
+// Every row is in one bin of any column.
+Sums LeafGrower::RootTotal() const {
+  const auto column =
+      static_cast<int>(std::ranges::find(is_column_used_, 1) - is_column_used_.begin());
+  const auto add = [&](Sums total, const Buffer<Sums>& histogram) {
+    const Sums* bins = &histogram[matrix_.offset_of(column)];
+    return std::accumulate(bins, bins + matrix_.columns()[column].bins.count, total);
+  };
+  return std::accumulate(partials_.begin(), partials_.end(), add(0, leaves_[0].histogram), add);
 }
 
 void LeafGrower::DrawFeatures() {
@@ -151,9 +172,6 @@ void LeafGrower::Count(int leaf, size_t rows_prepared, absl::FunctionRef<void(Sh
     ForEach(matrix_.panel_count(), shards_.size() == 1,
             [&](size_t panel) { matrix_.Count(panel, rows, is_column_used_, sums); });
   });
-  for (const Buffer<Sums>& partial : partials_) {
-    std::ranges::transform(histogram, partial, histogram.begin(), std::plus());
-  }
 }
 
 void LeafGrower::Search(int counted, int sibling) {
@@ -165,14 +183,18 @@ void LeafGrower::Search(int counted, int sibling) {
   const SplitFinder counted_finder = finder_of(counted);
   const SplitFinder sibling_finder = finder_of(std::max(sibling, 0));
   const bool searches_sibling = sibling >= 0 && sibling_finder.can_split();
-  const size_t panels = matrix_.panel_count();
-  ParallelFor(panels, [&](size_t panel) {
-    Proposal& for_counted = proposals_[panel] = {};
-    Proposal& for_sibling = proposals_[panels + panel] = {};
-    for (const int column : matrix_.columns_of(panel)) {
+  const size_t slices = slices_.size();
+  ForEach(slices, shards_.size() > 1 || matrix_.panel_count() > 1, [&](size_t slice) {
+    Proposal& for_counted = proposals_[slice] = {};
+    Proposal& for_sibling = proposals_[slices + slice] = {};
+    for (const int column : slices_[slice]) {
       if (is_column_used_[column] == 0) continue;
       const Bins& bins = matrix_.columns()[column].bins;
-      const Sums* part = &leaves_[counted].histogram[matrix_.offset_of(column)];
+      Sums* part = &leaves_[counted].histogram[matrix_.offset_of(column)];
+      for (const Buffer<Sums>& partial : partials_) {
+        std::transform(part, part + bins.count, &partial[matrix_.offset_of(column)], part,
+                       std::plus());
+      }
       if (counted_finder.can_split()) counted_finder.Search(column, bins, part, for_counted);
       if (!searches_sibling) continue;
       Sums* rest = &leaves_[sibling].histogram[matrix_.offset_of(column)];
@@ -180,8 +202,8 @@ void LeafGrower::Search(int counted, int sibling) {
       sibling_finder.Search(column, bins, rest, for_sibling);
     }
   });
-  Queue(counted, counted_finder, std::span(proposals_).first(panels));
-  if (sibling >= 0) Queue(sibling, sibling_finder, std::span(proposals_).last(panels));
+  Queue(counted, counted_finder, std::span(proposals_).first(slices));
+  if (sibling >= 0) Queue(sibling, sibling_finder, std::span(proposals_).last(slices));
 }
 
 void LeafGrower::Queue(int leaf, const SplitFinder& finder, std::span<Proposal> proposals) {

@@ -52,18 +52,23 @@ class LeafGrower {
     Proposal best;
   };
 
+  Sums RootTotal() const;
   void DrawFeatures();
-  void Split(int leaf, double gain);
+  // The leaf becomes its own left child.
+  void Split(int left, double gain);
   bool IsLeftSmaller(int leaf, const Fork& fork) const;
-  // Runs `prepare` on each shard, and then makes the histogram of the leaf.
+  // Runs `prepare` on each shard, and then counts that shard's rows in the leaf.
   void Count(int leaf, size_t rows_prepared, absl::FunctionRef<void(Shard&)> prepare);
-  // Takes the histogram of `counted` out of that of `sibling`, if any, and queues their splits.
+  // Adds up the shards' counts, takes them out of the histogram of `sibling`, if any, and queues
+  // the best splits of both.
   void Search(int counted, int sibling);
   void Queue(int leaf, const SplitFinder& finder, std::span<Proposal> proposals);
   size_t RowCount(int leaf) const;
 
   const spec::GradientBoosting& settings_;
   const BinMatrix& matrix_;
+  // Sets of columns that are searched as one task.
+  std::vector<std::vector<int>> slices_;
   std::vector<Shard> shards_;
   // The histograms of all shards but the first.
   std::vector<Buffer<Sums>> partials_;
@@ -71,7 +76,7 @@ class LeafGrower {
   std::vector<int> features_;
   std::vector<uint8_t> is_feature_used_;
   std::vector<uint8_t> is_column_used_;
-  // One for each panel, for each of two leaves.
+  // One for each slice, for each of two leaves.
   std::vector<Proposal> proposals_;
 
   Job job_{};

@@ -120,7 +120,6 @@ BinMatrix::BinMatrix(std::vector<BoostingColumn> columns, size_t rows)
   for (size_t i = 0; i < bundles.size(); ++i) {
     Panel& panel = panels_[i * panels_.size() / bundles.size()];
     for (const int column : bundles[i].columns) {
-      panel.columns.push_back(column);
       offsets_[column] = histogram_size_;
       histogram_size_ += columns_[column].bins.count;
     }

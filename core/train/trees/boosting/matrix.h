@@ -25,7 +25,7 @@ class BinMatrix {
 
   std::span<const BoostingColumn> columns() const { return columns_; }
   size_t panel_count() const { return panels_.size(); }
-  std::span<const int> columns_of(size_t panel) const { return panels_[panel].columns; }
+
   size_t histogram_size() const { return histogram_size_; }
   // Where a column's bins are in a histogram.
   size_t offset_of(int column) const { return offsets_[column]; }
@@ -51,7 +51,6 @@ class BinMatrix {
 
   struct Panel {
     std::vector<Bundle> bundles;
-    std::vector<int> columns;
     size_t row_bytes;
     hwy::AlignedFreeUniquePtr<uint8_t[]> bytes;
   };
