@@ -11,14 +11,26 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// Sums DifferingIndicators over the groups, for each of a leaf's points.
+HWY_INLINE void CountDiffering(const Code* leaf, std::span<const Code> query, int32_t* counts) {
+  const hn::CappedTag<Code, kLeafPoints> d;
+  for (size_t point = 0; point < kLeafPoints; point += hn::Lanes(d)) {
+    auto sum = hn::Zero(d);
+    for (size_t group = 0; group < query.size(); ++group) {
+      const auto ours = hn::LoadU(d, leaf + group * kLeafPoints + point);
+      const auto theirs = hn::Set(d, query[group]);
+      // The sign of kNoIndicator takes 1 away.
+      const auto absent = hn::Add(hn::BroadcastSignBit(ours), hn::BroadcastSignBit(theirs));
+      sum = hn::Add(sum, hn::IfThenZeroElse(hn::Eq(ours, theirs), hn::Add(hn::Set(d, 2), absent)));
+    }
+    hn::StoreU(sum, d, counts + point);
+  }
+}
+
 template <Metric kMetric>
 HWY_INLINE uint32_t Measure(const Leaf& leaf, const Point& query, double limit, double* distances) {
-  int32_t differing[kLeafPoints] = {};
-  for (size_t group = 0; group < query.codes.size(); ++group) {
-    const Code code = query.codes[group];
-    const Code* codes = leaf.codes + group * kLeafPoints;
-    for (size_t i = 0; i < kLeafPoints; ++i) differing[i] += DifferingIndicators(code, codes[i]);
-  }
+  int32_t differing[kLeafPoints];
+  CountDiffering(leaf.codes, query.codes, differing);
 
   // Several sums at once hide the latency of each addition.
   constexpr size_t kVectors = 4;
