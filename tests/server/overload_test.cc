@@ -194,15 +194,16 @@ TEST(Overload, OversizedAndCompressedMessagesLeaveItServingUnderAMemoryCap) {
   EXPECT_LT(server.Megabytes("VmHWM"), before + 100);
 }
 
-using Memory = ServedToy;
-
-TEST_F(Memory, ThatABurstOfLargeRequestsTookIsGivenBack) {
+TEST(Memory, ThatABurstOfLargeRequestsTookIsGivenBack) {
   if (!kMemoryIsMeasurable) GTEST_SKIP() << "a sanitizer holds freed memory back";
-  ASSERT_EQ(connection_.AnsweringVersion(), 1);
-  const double before = server_.Megabytes("VmRSS");
-  for (const absl::Status& status : Flood(connection_, ToyColumns(400'000), 3)) EXPECT_OK(status);
-  ASSERT_GT(server_.Megabytes("VmHWM"), before + 50);
-  EXPECT_TRUE(Eventually([&] { return server_.Megabytes("VmRSS") < before + 25; }));
+  const ToyRepository models;
+  const Server server(models.path(), {"--threads", "1"});
+  Connection connection(server.address());
+  ASSERT_EQ(connection.AnsweringVersion(), 1);
+  const double before = server.Megabytes("VmRSS");
+  for (const absl::Status& status : Flood(connection, ToyColumns(400'000), 3)) EXPECT_OK(status);
+  ASSERT_GT(server.Megabytes("VmHWM"), before + 50);
+  EXPECT_TRUE(Eventually([&] { return server.Megabytes("VmRSS") < before + 25; }));
 }
 
 TEST(Compression, IsTakenWhenAllowed) {
