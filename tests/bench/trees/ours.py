@@ -2,7 +2,6 @@
 
 import io
 
-
 import pandas as pd
 
 from tests.bench.harness import run_program
