@@ -50,13 +50,13 @@ absl::StatusOr<Schema> DescribeStep(const fitted::Step& step, const Schema& inpu
   }
   if (!step.has_column_transformer()) {
     const auto* kind = fitted::Step::descriptor()->FindFieldByNumber(step.kind_case());
-    steps.push_back(
-        {{"name", step.name()},
-         {"kind", kind->name()},
-         {"holds_training_rows",
-          step.has_knn_imputer() || step.has_support_vector_model() || step.has_neighbors_model()},
-         {"inputs", FeatureNames(input)},
-         {"learned", LearnedJson(step.GetReflection()->GetMessage(step, kind))}});
+    steps.push_back({{"name", step.name()},
+                     {"kind", kind->name()},
+                     {"holds_training_rows", step.has_knn_imputer() ||
+                                                 step.support_vector_model().has_support() ||
+                                                 step.has_neighbors_model()},
+                     {"inputs", FeatureNames(input)},
+                     {"learned", LearnedJson(step.GetReflection()->GetMessage(step, kind))}});
   }
   return PlanStep(step, input, plan);
 }

@@ -2,9 +2,20 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
+#include "tabserve/runtime/derived/derived.h"
+#include "tabserve/runtime/linear/linear_model.h"
+#include "tabserve/runtime/neighbors/averages.h"
+#include "tabserve/runtime/neighbors/support_vectors.h"
+#include "tabserve/runtime/steps/encoders.h"
+#include "tabserve/runtime/steps/expansions.h"
+#include "tabserve/runtime/steps/imputers.h"
+#include "tabserve/runtime/steps/scalers.h"
+#include "tabserve/runtime/steps/selection.h"
+#include "tabserve/runtime/trees/ensemble.h"
 #include "tabserve/v1/artifact.pb.h"
 
 namespace tabserve {
@@ -38,14 +49,49 @@ absl::StatusOr<Schema> PlanColumnTransformer(const fitted::ColumnTransformer& tr
   return output;
 }
 
+struct Planner {
+  const google::protobuf::Descriptor* type;
+  absl::StatusOr<Schema> (*plan)(const google::protobuf::Message&, const Schema&, Plan&);
+};
+
+template <typename Fitted, absl::StatusOr<Schema> (*kPlan)(const Fitted&, const Schema&, Plan&)>
+Planner PlannerOf() {
+  return {Fitted::descriptor(),
+          [](const google::protobuf::Message& fitted, const Schema& input, Plan& plan) {
+            return kPlan(static_cast<const Fitted&>(fitted), input, plan);
+          }};
+}
+
 std::vector<Planner> AllPlanners() {
-  std::vector<Planner> all = {PlannerOf<fitted::Step, PlanNamedStep>(),
-                              PlannerOf<fitted::ColumnTransformer, PlanColumnTransformer>()};
-  for (const auto family :
-       {PreparationPlanners, DerivedPlanners, LinearPlanners, NeighborPlanners, TreePlanners}) {
-    for (const Planner& planner : family()) all.push_back(planner);
-  }
-  return all;
+  return {
+      PlannerOf<fitted::Step, PlanNamedStep>(),
+      PlannerOf<fitted::ColumnTransformer, PlanColumnTransformer>(),
+
+      PlannerOf<fitted::SimpleImputer, PlanSimpleImputer>(),
+      PlannerOf<fitted::IterativeImputer, PlanIterativeImputer>(),
+      PlannerOf<fitted::RequireComplete, PlanRequireComplete>(),
+      PlannerOf<fitted::StandardScaler, PlanStandardScaler>(),
+      PlannerOf<fitted::MinMaxScaler, PlanMinMaxScaler>(),
+      PlannerOf<fitted::Discretizer, PlanDiscretizer>(),
+      PlannerOf<fitted::PolynomialFeatures, PlanPolynomialFeatures>(),
+      PlannerOf<fitted::FunctionTransformer, PlanFunctionTransformer>(),
+      PlannerOf<fitted::Categorize, PlanCategorize>(),
+      PlannerOf<fitted::OneHotEncoder, PlanOneHotEncoder>(),
+      PlannerOf<fitted::CategoryLookup, PlanCategoryLookup>(),
+      PlannerOf<fitted::FeatureSelection, PlanFeatureSelection>(),
+
+      PlannerOf<fitted::Derive, PlanDerive>(),
+      PlannerOf<fitted::RegexExtract, PlanRegexExtract>(),
+      PlannerOf<fitted::DatetimeParts, PlanDatetimeParts>(),
+
+      PlannerOf<fitted::LinearModel, PlanLinearModel>(),
+
+      PlannerOf<fitted::KnnImputer, PlanKnnImputer>(),
+      PlannerOf<fitted::NeighborsModel, PlanNeighborsModel>(),
+      PlannerOf<fitted::SupportVectorModel, PlanSupportVectorModel>(),
+
+      PlannerOf<fitted::TreeEnsemble, PlanTreeEnsemble>(),
+  };
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "tabserve/train/learner/learner.h"
 
@@ -12,11 +11,5 @@ std::span<const Learner> AllLearners();
 
 // Null if no learner takes settings of this type.
 const Learner* FindLearner(const google::protobuf::Descriptor* settings_type);
-
-std::vector<Learner> PreparationLearners();
-std::vector<Learner> DerivedLearners();
-std::vector<Learner> LinearLearners();
-std::vector<Learner> NeighborLearners();
-std::vector<Learner> TreeLearners();
 
 }  // namespace tabserve

@@ -9,4 +9,4 @@ function(tabserve_benchmark name main)
   add_dependencies(benchmarks ${name})
 endfunction()
 
-tabserve_benchmark(time_predict time_predict.cc tabserve::csv)
+tabserve_benchmark(time_predict time_predict.cc tabserve::train)

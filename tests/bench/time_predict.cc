@@ -4,7 +4,6 @@
 // file and turning its text into codes are not timed: peers are given arrays too.
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <string>
 #include <thread>
@@ -13,38 +12,12 @@
 #include "tabserve/base/status.h"
 #include "tabserve/csv/reader.h"
 #include "tabserve/runtime/artifact/artifact.h"
+#include "tabserve/train/files/model_input.h"
 #include "tabserve/v1/artifact.pb.h"
+#include "tests/bench/best_seconds.h"
 
 namespace tabserve {
 namespace {
-
-Table Slice(const Table& table, size_t begin, size_t end) {
-  Table slice{.rows = end - begin};
-  for (const Table::Column& whole : table.columns) {
-    Table::Column& part = slice.columns.emplace_back(whole.name, whole.type);
-    if (whole.is_coded()) {
-      part.codes.assign(whole.codes.begin() + begin, whole.codes.begin() + end);
-      part.dictionary = whole.dictionary;
-    } else {
-      part.numbers.assign(whole.numbers.begin() + begin, whole.numbers.begin() + end);
-    }
-  }
-  return slice;
-}
-
-template <typename Pass>
-double BestSeconds(Pass pass) {
-  double best = 1e9;
-  double total = 0;
-  for (int passes = 0; passes < 2 || (total < 0.3 && passes < 1000); ++passes) {
-    const auto start = std::chrono::steady_clock::now();
-    pass();
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    best = std::min(best, seconds.count());
-    total += seconds.count();
-  }
-  return best;
-}
 
 absl::Status Run(const std::vector<std::string>& arguments) {
   if (arguments.size() < 4) return InputError("see the top of time_predict.cc for the arguments");
@@ -64,7 +37,7 @@ absl::Status Run(const std::vector<std::string>& arguments) {
       arguments.size() > 4 ? std::stoul(arguments[4]) : (rows + threads - 1) / threads;
   std::vector<Table> slices;
   for (size_t row = 0; row < rows; row += rows_per_call) {
-    slices.push_back(Slice(loaded.table, row, std::min(rows, row + rows_per_call)));
+    slices.push_back(SliceTable(loaded.table, row, std::min(rows, row + rows_per_call)));
   }
   std::vector<Batch> batches(slices.size());
   for (size_t i = 0; i < slices.size(); ++i) batches[i].Fill(predictor.contract(), slices[i]);

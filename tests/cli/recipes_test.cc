@@ -7,6 +7,7 @@
 
 #include "tabserve/base/random.h"
 #include "tests/cli/workbench.h"
+#include "tests/support/server.h"
 
 namespace tabserve::testing {
 namespace {
@@ -48,14 +49,19 @@ TEST_F(Recipe, PenguinsAreToldApartHoweverGapsAreHandled) {
               AllOf(SizeIs(3), Each(Gt(0.95))));
 }
 
-TEST_F(Recipe, TitanicTakesRawColumns) {
+TEST_F(Recipe, TitanicIsServedFromRawColumns) {
   const Json metadata = Cook("titanic", "titanic.csv");
   EXPECT_GT(metadata["cv"]["roc_auc"]["mean"], 0.85);
   const std::string rows =
       "Name,Pclass,Sex,Age,SibSp,Parch,Fare,Embarked\n\"Roe, Mrs. "
       "Ann\",1,female,30,1,0,80,C\n\"Roe, Mr. Al\",3,male,,0,0,8,S\n";
-  EXPECT_THAT(ColumnsOf(Output({"predict", metadata["path"], "-"}, rows))["prediction"],
-              ::testing::ElementsAre("1", "0"));
+  const Server server(models());
+  const Outcome served = Process({ProgramPath("tabserve-client"), "--server", server.address(),
+                                  "predict", "titanic", "-"},
+                                 rows)
+                             .Wait();
+  EXPECT_EQ(served.out, Output({"predict", metadata["path"], "-"}, rows));
+  EXPECT_THAT(ColumnsOf(served.out)["prediction"], ::testing::ElementsAre("1", "0"));
 }
 
 TEST_F(Recipe, MushroomsNeedNoEncoding) {

@@ -73,6 +73,7 @@ TEST(Spec, AMistakeIsReportedWithItsLineAndTheWayOut) {
   EXPECT_TRUE(FailsWith(ParseSpec("pipeline: [{rfe: {}}]"), "needs 'estimator'"));
   EXPECT_TRUE(
       FailsWith(ParseSpec("pipeline: [{name: a, ridge: {}}, {name: a, ridge: {}}]"), "named 'a'"));
+  EXPECT_TRUE(FailsWith(ParseSpec("seed: 1\rtarget:\u00a0y"), "line 2", "no-break space"));
   EXPECT_TRUE(FailsWith(ParseSpec("target: [y"), "cannot read the YAML"));
   EXPECT_TRUE(FailsWith(ParseSpec("\xFF\xFEt"), "UTF-8"));
 }

@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "yaml-cpp/eventhandler.h"
 #include "yaml-cpp/exceptions.h"
@@ -152,7 +154,11 @@ absl::Status CheckLines(absl::string_view text) {
     if (!IsUtf8(line) || line.find('\0') != absl::string_view::npos) {
       return ErrorOnLine(number, "this is not UTF-8 text. Save the file as UTF-8.");
     }
-    const size_t indent = line.find_first_not_of(" \t\r");
+    if (line.find(":\u00a0") != absl::string_view::npos || absl::StartsWith(line, "\u00a0")) {
+      return ErrorOnLine(number,
+                         "it has a no-break space, as pasted text often does. Use a plain one.");
+    }
+    const size_t indent = line.find_first_not_of(" \t");
     if (indent != absl::string_view::npos && line[indent] != '#' && line.find('\t') < indent) {
       return ErrorOnLine(number, "it is indented with a tab, which YAML forbids. Use spaces.");
     }
@@ -163,8 +169,9 @@ absl::Status CheckLines(absl::string_view text) {
 }  // namespace
 
 absl::StatusOr<Node> ParseYaml(absl::string_view text) {
-  RETURN_IF_ERROR(CheckLines(text));
-  std::istringstream stream{std::string(text)};
+  const std::string lines = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+  RETURN_IF_ERROR(CheckLines(lines));
+  std::istringstream stream(lines);
   NodeBuilder builder;
   try {
     YAML::Parser parser(stream);
