@@ -15,7 +15,7 @@ PAGE = ROOT / "docs" / "reference.md"
 INTRODUCTION = """# Spec reference
 
 Every key of a spec. [Training](training.md) explains how they work together. This page is
-generated from `proto/tabserve/v1/spec.proto` by `./run format`.
+generated from `proto/tabserve/v1/spec.proto` by `./run reference`.
 """
 Field = descriptor_pb2.FieldDescriptorProto
 SCALARS = {
@@ -117,7 +117,8 @@ class Reference:
         default = "required" if self.options(field).get("needed") else default
         meaning = self.comments[f"{scope}.{field.name}"]
         if not meaning and field.type == Field.TYPE_MESSAGE:
-            meaning = self.comments[field.type_name].split(". ")[0]
+            meaning = self.comments[field.type_name].split(". ")[0].removesuffix(".")
+            meaning += "." if meaning else ""
         cells = [f"`{field.name}`", self.form_of(field), default, meaning]
         return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
@@ -146,4 +147,4 @@ if __name__ == "__main__":
     if "--check" not in sys.argv:
         PAGE.write_text(page)
     elif PAGE.read_text() != page:
-        sys.exit("docs/reference.md is out of date. Run ./run format.")
+        sys.exit("docs/reference.md is out of date. Run ./run reference.")
