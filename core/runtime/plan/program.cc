@@ -1,6 +1,7 @@
 #include "tabserve/runtime/plan/program.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -19,10 +20,15 @@ size_t BlockRows(size_t bytes_per_row) {
 template <typename T, typename Predicate>
 void FindRows(std::span<const T> cells, size_t first_row, Predicate trips,
               absl::FunctionRef<void(size_t)> found) {
-  for (size_t row = 0; row < cells.size(); ++row) {
-    if (trips(cells[row])) [[unlikely]]
-      found(first_row + row);
+  size_t row = std::ranges::find_if(cells, trips) - cells.begin();
+  // Where one cell trips many may, so the rest are listed without a branch.
+  std::array<uint16_t, kMaxBlockRows> tripped;
+  size_t count = 0;
+  for (; row < cells.size(); ++row) {
+    tripped[count] = static_cast<uint16_t>(row);
+    count += trips(cells[row]) ? 1 : 0;
   }
+  for (size_t i = 0; i < count; ++i) found(first_row + tripped[i]);
 }
 
 }  // namespace
@@ -49,9 +55,12 @@ void Program::Results::FindTripped(const Plan::Check& check,
   }
 }
 
-Program::Program(Plan plan, std::span<const Field> results) : slot_count_(plan.slot_kinds_.size()) {
+Program::Program(Plan plan, std::span<const Field> results, std::span<const Field> stored)
+    : slot_count_(plan.slot_kinds_.size()) {
   std::vector<bool> needed(slot_count_);
+  std::vector<bool> is_stored(slot_count_);
   for (const Field& field : results) needed[field.slot] = true;
+  for (const Field& field : stored) needed[field.slot] = is_stored[field.slot] = true;
   for (auto operation = plan.operations_.rbegin(); operation != plan.operations_.rend();
        ++operation) {
     const auto outputs = needed.begin() + operation->first_output;
@@ -66,7 +75,7 @@ Program::Program(Plan plan, std::span<const Field> results) : slot_count_(plan.s
   for (Slot slot = 0; slot < slot_count_; ++slot) {
     if (!needed[slot]) continue;
     const size_t cell_bytes = CellBytes(plan.slot_kinds_[slot]);
-    if (slot < plan.input_count_) {
+    if (slot < plan.input_count_ || is_stored[slot]) {
       inputs_.push_back({slot, cell_bytes});
     } else {
       computed_.push_back({slot, bytes_per_row_});
@@ -93,7 +102,7 @@ void Program::Run(std::span<const void* const> inputs, size_t begin, size_t end,
   for (size_t first = begin; first < end; first += block_rows_) {
     const size_t rows = std::min(end - first, block_rows_);
     for (const auto [slot, cell_bytes] : inputs_) {
-      // Block hands input slots out only as const.
+      // Block hands the plan's own inputs out only as const.
       slots[slot] = static_cast<std::byte*>(const_cast<void*>(inputs[slot])) + first * cell_bytes;
     }
     for (const Plan::Operation& operation : operations_) {

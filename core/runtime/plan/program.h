@@ -39,7 +39,9 @@ class Program {
   };
 
   Program() = default;
-  Program(Plan plan, std::span<const Field> results);
+  // Kernels write the `stored` fields straight into the caller's columns, which Run finds among its
+  // `inputs` at those fields' slots.
+  Program(Plan plan, std::span<const Field> results, std::span<const Field> stored = {});
 
   // Runs rows [begin, end) a block at a time, handing each block's results to `take`. `inputs`
   // points to row 0 of each field that the plan began with.

@@ -1,7 +1,6 @@
 #include "tabserve/train/data/apply.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -42,10 +41,13 @@ absl::Status CheckFitsInMemory(const Schema& fields, size_t first_computed, size
 
 Dataset WithoutRefusedRows(Dataset data, std::span<const uint8_t> is_refused) {
   if (std::ranges::count(is_refused, 1) == 0) return data;
-  std::vector<RowIndex> kept;
+  Buffer<RowIndex> kept(is_refused.size());
+  size_t count = 0;
   for (RowIndex row = 0; row < is_refused.size(); ++row) {
-    if (is_refused[row] == 0) kept.push_back(row);
+    kept[count] = row;
+    count += 1 - is_refused[row];
   }
+  kept.resize(count);
   return data.TakeRows(kept);
 }
 
@@ -60,38 +62,29 @@ absl::StatusOr<Dataset> RunPlan(
   ASSIGN_OR_RETURN(result.schema, add_kernels(input, plan));
   RETURN_IF_ERROR(CheckFitsInMemory(result.schema, input.size(), data.rows()));
 
-  Schema computed;
-  std::vector<std::byte*> destinations;
+  std::vector<Cells> cells_by_slot = data.columns;
   for (const Field& field : result.schema) {
-    if (field.slot < input.size()) {
-      result.columns.push_back(data.columns[field.slot]);
-      continue;
-    }
-    Buffer<std::byte> cells(data.rows() * CellBytes(field.kind));
-    computed.push_back(field);
-    destinations.push_back(cells.data());
-    result.columns.push_back(MakeCells(std::move(cells)));
+    if (field.slot >= cells_by_slot.size()) cells_by_slot.resize(field.slot + 1);
+    Cells& cells = cells_by_slot[field.slot];
+    if (cells == nullptr) cells = MakeCells(Buffer<std::byte>(data.rows() * CellBytes(field.kind)));
+    result.columns.push_back(cells);
   }
   std::vector<Plan::Check> refusals;
-  Schema wanted = computed;
+  Schema checked;
   for (const Plan::Check& check : plan.checks()) {
     if (check.kind == Plan::Check::kCountUnknown) continue;
     refusals.push_back(check);
-    wanted.push_back(check.field);
+    checked.push_back(check.field);
   }
-  if (wanted.empty()) return result;
+  if (cells_by_slot.size() == input.size() && checked.empty()) return result;
 
-  const Program program(std::move(plan), wanted);
-  const std::vector<const void*> columns = data.Pointers();
+  const Program program(std::move(plan), checked, result.schema);
+  std::vector<const void*> columns;
+  for (const Cells& cells : cells_by_slot) columns.push_back(cells.get());
   std::vector<uint8_t> is_refused(refusals.empty() ? 0 : data.rows());
   ParallelChunks(data.rows(), RowsPerTask(program), [&](size_t begin, size_t end) {
     thread_local Workspace workspace;
     program.Run(columns, begin, end, workspace, [&](const Program::Results& block) {
-      for (size_t i = 0; i < computed.size(); ++i) {
-        const size_t cell_bytes = CellBytes(computed[i].kind);
-        std::memcpy(destinations[i] + block.first_row() * cell_bytes,
-                    block.cells<std::byte>(computed[i]).data(), block.rows() * cell_bytes);
-      }
       for (const Plan::Check& check : refusals) {
         block.FindTripped(check, [&](size_t row) { is_refused[row] = 1; });
       }
