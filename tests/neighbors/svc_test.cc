@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tabserve/base/random.h"
 #include "tabserve/train/data/apply.h"
 #include "tabserve/train/neighbors/points.h"
 #include "tabserve/train/neighbors/svc/solver.h"
@@ -81,6 +82,34 @@ TEST(Svc, PutsTheMarginThroughTheNearestRows) {
   EXPECT_THAT(fit.importances, Pointwise(DoubleNear(1e-3), {1}));
   EXPECT_EQ(fit.link, fitted::Output::MARGINS);
   EXPECT_TRUE(fit.needs_calibration);
+}
+
+// Two overlapping classes, told apart by a column that is stretched and moved.
+Problem Overlapping(double scale, double offset) {
+  Random random(1);
+  std::vector<double> a, b, target;
+  for (int row = 0; row < 60; ++row) {
+    a.push_back((row % 2 + random.Normal()) * scale + offset);
+    b.push_back(random.Normal() * scale);
+    target.push_back(row % 2);
+  }
+  return {MakeDataset({NumberColumn("a", a), NumberColumn("b", b)}, {.target = target}),
+          MakeTask(2)};
+}
+
+TEST(Svc, ALinearKernelIsIndifferentToAnOffset) {
+  const Problem plain = Overlapping(1, 0);
+  const Problem moved = Overlapping(1, 1.7e9);
+  const Rows expected = Scores(Fit("kernel: LINEAR tol: 1e-6", plain), plain.data);
+  const Rows scores = Scores(Fit("kernel: LINEAR tol: 1e-6", moved), moved.data);
+  for (size_t row = 0; row < scores.size(); ++row)
+    EXPECT_NEAR(scores[row][0], expected[row][0], 1e-4);
+}
+
+TEST(Svc, GivesUpOnUnscaledRowsWithAWarning) {
+  Remarks remarks;
+  Fit("kernel: LINEAR", Overlapping(1e5, 0), &remarks);
+  EXPECT_THAT(remarks.warnings, ElementsAre(HasSubstr("Scale the features")));
 }
 
 TEST(Svc, ScoresHaveTheSameBitsOnEveryTargetAloneAndInABatch) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,27 @@ struct Machine {
   double intercept = 0;
   bool has_converged = true;
 };
+
+// The training rows, with their numbers measured from `origin`.
+struct Cloud {
+  Points points;
+  std::vector<double> origin;
+};
+
+// Moving the origin changes only the intercept of a linear machine. From a distant one, as with
+// timestamps, the products of rows would round away the differences between them.
+Cloud CloudOf(Dataset data, bool is_linear) {
+  if (!is_linear) return {PointsOf(data), {}};
+  std::vector<double> center = PointsOf(data).Center();
+  for (size_t field = 0, dimension = 0; field < data.schema.size(); ++field) {
+    if (data.schema[field].kind != FieldKind::kNumber) continue;
+    Buffer<double> cells(data.rows());
+    std::ranges::transform(data.cells<double>(field), cells.begin(),
+                           [mean = center[dimension++]](double x) { return x - mean; });
+    data.columns[field] = MakeCells(std::move(cells));
+  }
+  return {PointsOf(data), std::move(center)};
+}
 
 double GammaOf(const spec::Svc::Gamma& gamma, const Dataset& data) {
   if (gamma.has_number()) return gamma.number();
@@ -62,10 +84,10 @@ absl::StatusOr<std::vector<double>> CostsOf(const spec::Svc& settings, const Row
 
 class Trainer {
  public:
-  Trainer(const spec::Svc& settings, const Dataset& data, const Points& points, const Task& task)
+  Trainer(const spec::Svc& settings, const Dataset& data, const Cloud& cloud, const Task& task)
       : settings_(settings),
         data_(data),
-        points_(points),
+        cloud_(cloud),
         task_(task),
         kernel_(KernelOf(settings, data)),
         rows_by_class_(task.class_count()) {}
@@ -118,7 +140,7 @@ class Trainer {
     }
     std::vector<RowIndex> rows(first.size() + second.size());
     std::ranges::merge(first, second, rows.begin());
-    svc::Dual dual = {points_.Take(rows)};
+    svc::Dual dual = {cloud_.points.Take(rows)};
     for (const RowIndex row : rows) {
       const double label = data_.facts->class_of(row) == machine.second_class ? 1 : -1;
       const double bound = label * costs_[row];
@@ -142,7 +164,7 @@ class Trainer {
   std::vector<double> Collapse(fitted::LinearModel& model) const {
     std::vector<double> importances(FeatureCount(data_.schema));
     for (const Machine& machine : machines_) {
-      const svc::LinearWeights weights(points_.Take(machine.rows), machine.coefficients);
+      const svc::LinearWeights weights(cloud_.points.Take(machine.rows), machine.coefficients);
       size_t dimension = 0;
       size_t group = 0;
       auto importance = importances.begin();
@@ -156,7 +178,10 @@ class Trainer {
         }
         ++(is_number ? dimension : group);
       }
-      model.add_intercepts(machine.intercept);
+      double at_origin = 0;
+      for (size_t i = 0; i < cloud_.origin.size(); ++i)
+        at_origin += weights.number(i) * cloud_.origin[i];
+      model.add_intercepts(machine.intercept - at_origin);
     }
     return importances;
   }
@@ -207,7 +232,7 @@ class Trainer {
 
   const spec::Svc& settings_;
   const Dataset& data_;
-  const Points& points_;
+  const Cloud& cloud_;
   const Task& task_;
   KernelFunction kernel_;
   std::vector<double> costs_;
@@ -237,10 +262,15 @@ absl::StatusOr<Schema> PreviewSvc(const spec::Svc& settings, const Schema&,
 void FitSvc(std::span<const spec::Svc* const> family, const Dataset& data,
             const FitContext& context, ModelSink sink) {
   // A warm start would end at another point within the tolerance, so only the points are shared.
-  const Points points = PointsOf(data);
+  const auto is_linear = [&](size_t i) { return family[i]->kernel() == spec::Svc::LINEAR; };
+  std::optional<Cloud> centered, plain;
+  const auto cloud_for = [&](size_t i) -> auto& { return is_linear(i) ? centered : plain; };
+  for (size_t i = 0; i < family.size(); ++i) {
+    if (!cloud_for(i)) cloud_for(i) = CloudOf(data, is_linear(i));
+  }
   std::atomic<bool> has_converged = true;
   ParallelFor(family.size(), [&](size_t i) {
-    Trainer trainer(*family[i], data, points, context.task);
+    Trainer trainer(*family[i], data, *cloud_for(i), context.task);
     sink(i, trainer.Fit());
     if (!trainer.has_converged()) has_converged = false;
   });
