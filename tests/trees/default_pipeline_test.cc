@@ -88,8 +88,45 @@ TEST_F(DefaultPipeline, LeavesOutIdsAndConstantsButNotMeasurements) {
   });
   const auto training = ValueOrThrow(Run("group_by: shop"));
   EXPECT_THAT(ColumnsOf(*training), ElementsAre("paid", "income", "flag"));
-  EXPECT_THAT(training->remarks.notes, Contains("Left out as ids: 'row', 'name' and 'OrderID'."));
+  EXPECT_THAT(training->remarks.notes,
+              Contains(HasSubstr("Left out as ids: 'row', 'name' and 'OrderID'. To keep one")));
   EXPECT_THAT(training->remarks.notes, Contains("Left out as constant: 'same' and 'empty'."));
+}
+
+TEST_F(DefaultPipeline, KeepsCountersOfTimeAndThoseThatStartFarFromZero) {
+  Write("year,step,depth,invoice_no,customer,n,y", 120, [&](int row) {
+    return absl::StrJoin(
+        std::tuple(1900 + row, row, 500 + row, 7000 + row, 9000 + row, row, random_.Normal()), ",");
+  });
+  EXPECT_THAT(ColumnsOf(*ValueOrThrow(Run())), ElementsAre("year", "step", "depth"));
+}
+
+TEST_F(DefaultPipeline, LearnsAnInteractionOfItsOnlyTwoColumns) {
+  Write("a,b,y", 1000, [&](int) {
+    const double a = random_.Normal(), b = random_.Normal();
+    return absl::StrCat(a, ",", b, ",", a * b);
+  });
+  EXPECT_GT(ScoreOf(*ValueOrThrow(Run("scoring: [r2]"))), 0.8);
+}
+
+TEST_F(DefaultPipeline, ComparesBothModelsDespiteAClassOfOneRow) {
+  Write("x,y", 100, [&](int row) {
+    return absl::StrCat(row % 2 * 10 + random_.Normal(), ",k", row == 0 ? 9 : row % 2);
+  });
+  const auto training = ValueOrThrow(Run());
+  ASSERT_EQ(training->searched.trials.size(), 2);
+  for (const Trial& trial : training->searched.trials) EXPECT_OK(trial.failure());
+  EXPECT_GT(ScoreOf(*training), 0.9);
+  EXPECT_THAT(training->remarks.warnings,
+              Contains(HasSubstr("class 'k9', so cross-validation tests only the other")));
+  EXPECT_THAT(ValueOrThrow(Run("scoring: [roc_auc]"))->remarks.warnings,
+              Contains(HasSubstr("class 'k9', so nothing is cross-validated")));
+}
+
+TEST_F(DefaultPipeline, WarnsThatALoneRowOfTwoClassesLeavesNothingToValidate) {
+  Write("x,y", 60, [&](int row) { return absl::StrCat(random_.Normal(), row == 0 ? ",b" : ",a"); });
+  EXPECT_THAT(ValueOrThrow(Run())->remarks.warnings,
+              Contains(HasSubstr("class 'b', so nothing is cross-validated")));
 }
 
 TEST_F(DefaultPipeline, KeepsACounterThatIsTheOnlyColumnAndOtherwiseRefuses) {

@@ -12,6 +12,7 @@
 #include "tabserve/base/text.h"
 #include "tabserve/train/automatic/columns.h"
 #include "tabserve/train/parallel.h"
+#include "tabserve/train/scores/scores.h"
 #include "tabserve/train/spec/load.h"
 
 namespace tabserve {
@@ -59,17 +60,23 @@ constexpr struct {
 // boosting. Below it, the danger is fitting noise.
 constexpr size_t kManyRows = 4000;
 
+// A tree learns an interaction only if it draws all the columns in it. Among fewer columns than
+// this, one that is left out seldom has another to stand in for it.
+constexpr size_t kFewestColumnsToSample = 10;
+
 double MeanWeight(const RowFacts& facts, std::span<const RowIndex> rows) {
   double total = 0;
   for (const RowIndex row : rows) total += facts.weight_of(row);
   return total / static_cast<double>(rows.size());
 }
 
-std::string BoostingSettings(const Problem& problem, std::span<const RowIndex> rows) {
+std::string BoostingSettings(const Problem& problem, std::span<const RowIndex> rows,
+                             size_t columns) {
   const double weight = MeanWeight(problem.facts, rows);
-  std::string settings = absl::StrCat(
-      "subsample: 0.8, colsample_bytree: 0.7, early_stopping_rounds: 30, reg_lambda: ", weight,
-      ", min_child_weight: ", 0.1 * weight, ", ");
+  std::string settings =
+      absl::StrCat("subsample: 0.8, early_stopping_rounds: 30, reg_lambda: ", weight,
+                   ", min_child_weight: ", 0.1 * weight, ", ");
+  if (columns >= kFewestColumnsToSample) settings += "colsample_bytree: 0.7, ";
   // Log loss has a natural scale. This keeps trees from growing among rows that are already right.
   if (problem.task.is_classification())
     absl::StrAppend(&settings, "min_split_gain: ", 0.05 * weight, ", ");
@@ -112,8 +119,11 @@ std::vector<int> ChooseColumns(const Problem& problem, std::span<const RowIndex>
       (uses[i] == ColumnUse::kId ? ids : constants).push_back(column.name);
     }
   }
-  if (!ids.empty())
-    remarks.notes.push_back(absl::StrCat("Left out as ids: ", QuoteList(ids, 30), "."));
+  if (!ids.empty()) {
+    remarks.notes.push_back(absl::StrCat(
+        "Left out as ids: ", QuoteList(ids, 30),
+        ". To keep one, add it to the columns of the pipeline that 'tabserve init' prints."));
+  }
   if (!constants.empty()) {
     remarks.notes.push_back(absl::StrCat("Left out as constant: ", QuoteList(constants, 30), "."));
   }
@@ -136,18 +146,55 @@ bool AssignColumns(const Problem& problem, std::span<const int> kept, ColumnType
   return count > 0;
 }
 
-size_t RowsOfRarestClass(const Problem& problem, std::span<const RowIndex> rows) {
-  if (!problem.task.is_classification()) return rows.size();
+// Regression counts as one class.
+std::vector<size_t> CountClasses(const Problem& problem, std::span<const RowIndex> rows) {
+  if (!problem.task.is_classification()) return {rows.size()};
   std::vector<size_t> counts(problem.task.class_count());
   for (const RowIndex row : rows) ++counts[problem.facts.class_of(row)];
-  std::erase(counts, 0);
-  return std::ranges::min(counts);
+  return counts;
 }
 
-void ChooseValidation(const Problem& problem, std::span<const RowIndex> rows, spec::Splitter& cv) {
-  const size_t rarest = RowsOfRarestClass(problem, rows);
+// Whether random splits that test only the larger classes can tell two models apart.
+bool CanTestOtherClasses(const Problem& problem, std::span<const size_t> counts,
+                         const spec::Spec& spec) {
+  // A cut between groups or times could leave a class with no row to train on.
+  if (!problem.facts.groups.empty() || !problem.facts.order.empty()) return false;
+  // A fifth of five rows is one to test.
+  if (std::ranges::count_if(counts, [](size_t count) { return count >= 5; }) < 2) return false;
+  if (spec.scoring().empty()) return true;
+  // A score of ranks is undefined unless every class is tested.
+  const absl::StatusOr<const Score*> score = FindScore(spec.scoring(0), problem.task);
+  return score.ok() && (*score)->reads != Score::kRanks;
+}
+
+void WarnOfLoneClasses(const Task& task, std::span<const size_t> counts, bool validates,
+                       Remarks& remarks) {
+  std::vector<std::string> lone;
+  for (size_t i = 0; i < task.classes.size(); ++i) {
+    if (counts[i] == 1) lone.push_back(task.classes[i]);
+  }
+  if (lone.empty()) return;
+  remarks.warnings.push_back(absl::StrCat(
+      "Only one row is there to train on for ",
+      lone.size() == 1 ? "class " : "each of the classes ", QuoteList(lone), ", so ",
+      validates ? "cross-validation tests only the other classes"
+                : "nothing is cross-validated, and boosting is not compared with a linear model",
+      ". Add rows of such a class, or merge it with another."));
+}
+
+void ChooseValidation(const Problem& problem, std::span<const RowIndex> rows, spec::Spec& spec,
+                      Remarks& remarks) {
+  spec::Splitter& cv = *spec.mutable_cv();
+  const std::vector<size_t> counts = CountClasses(problem, rows);
+  const size_t rarest = std::ranges::min(counts);
   if (rarest < 2) {
-    cv.set_kind(spec::Splitter::NONE);
+    const bool validates = CanTestOtherClasses(problem, counts, spec);
+    WarnOfLoneClasses(problem.task, counts, validates, remarks);
+    if (!validates) return cv.set_kind(spec::Splitter::NONE);
+    // Unlike folds, these splits always keep a lone row on the training side.
+    cv.set_kind(spec::Splitter::STRATIFIED_SHUFFLE_SPLIT);
+    cv.mutable_test_size()->set_share(0.2);
+    if (rows.size() >= kManyRows) cv.set_n_splits(1);
   } else if (rarest < cv.n_splits()) {
     cv.set_n_splits(static_cast<int>(rarest));
   } else if (rows.size() >= kManyRows && rarest >= kManyRows / 40) {
@@ -169,8 +216,9 @@ absl::Status ChooseDefaultPipeline(const Problem& problem, std::span<const RowIn
         "no column is left to learn from, since each is an id, constant or free text. "
         "Add columns that vary, or write a pipeline in a spec.");
   }
-  ASSIGN_OR_RETURN(const spec::Spec outline,
-                   ParseSpec(absl::Substitute(kPipeline, BoostingSettings(problem, rows))));
+  ASSIGN_OR_RETURN(
+      const spec::Spec outline,
+      ParseSpec(absl::Substitute(kPipeline, BoostingSettings(problem, rows, columns.size()))));
   *spec.mutable_pipeline() = outline.pipeline();
   spec::ColumnTransformer& prep = *spec.mutable_pipeline(0)->mutable_column_transformer();
   prep.clear_branches();
@@ -182,7 +230,7 @@ absl::Status ChooseDefaultPipeline(const Problem& problem, std::span<const RowIn
     for_linear.push_back(kBranches[i].for_linear);
   }
 
-  if (!spec.has_cv() && !spec.has_search()) ChooseValidation(problem, rows, *spec.mutable_cv());
+  if (!spec.has_cv() && !spec.has_search()) ChooseValidation(problem, rows, spec, remarks);
   if (spec.has_search() || (spec.cv().has_kind() && spec.cv().kind() == spec::Splitter::NONE)) {
     remarks.notes.emplace_back("The default pipeline uses gradient_boosting.");
     return absl::OkStatus();

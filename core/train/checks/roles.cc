@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "re2/re2.h"
 
 #include "tabserve/base/text.h"
+#include "tabserve/train/automatic/names.h"
 #include "tabserve/train/checks/row_hasher.h"
 #include "tabserve/train/checks/rules.h"
 #include "tabserve/train/problem/categories.h"
@@ -14,27 +14,6 @@
 
 namespace tabserve::checks {
 namespace {
-
-// "CustomerID" and "customer_id" both become " customer id ".
-std::string WordsOf(std::string name) {
-  static const LazyRE2 kHump = {"([a-z])([A-Z])"};
-  static const LazyRE2 kGap = {"[^a-z0-9]+"};
-  RE2::GlobalReplace(&name, *kHump, "\\1 \\2");
-  name = absl::StrCat(" ", FoldCase(name), " ");
-  RE2::GlobalReplace(&name, *kGap, " ");
-  return name;
-}
-
-bool IsNamedLike(const Table::Column& column, const LazyRE2& pattern) {
-  return RE2::PartialMatch(WordsOf(column.name), *pattern);
-}
-
-const LazyRE2 kEntityName = {
-    "^ id | (id|uuid|guid) $| (subject|patient|participant|person|customer|client|user|member|"
-    "account|household|device|session) ?(id|no|nr|num|number|code|key|name)? $"};
-const LazyRE2 kStampName = {" (timestamp|datetime|date) $"};
-const LazyRE2 kPeriodName = {" (t|ts|time|epoch|period|step|year|quarter|month|week|day|hour) "};
-const LazyRE2 kBirthName = {"birth| (dob|born) "};
 
 bool HoldsLabels(const Survey& survey, const ColumnSurvey& column) {
   const Table::Column& cells = survey.cells(column);
@@ -102,7 +81,8 @@ bool IsEntity(const Survey& survey, const ColumnSurvey& column) {
   constexpr size_t kLeastValues = 10;
   if (!HoldsLabels(survey, column) || column.distinct < kLeastValues) return false;
   const Table::Column& cells = survey.cells(column);
-  if (IsNamedLike(cells, kEntityName)) return 3 * CountValues(cells) <= 2 * CountFilled(cells);
+  if (NameSuggests(cells.name, NameHint::kEntity))
+    return 3 * CountValues(cells) <= 2 * CountFilled(cells);
 
   const Likeness& within = column.within;
   // For a quantity, rows with neighbouring values are nearly as alike as those with equal ones.
@@ -122,9 +102,10 @@ int TimeRank(const Survey& survey, const ColumnSurvey& column) {
     return 0;
   }
   const bool is_sorted = OrdersTheFile(survey.problem(), cells);
-  const bool is_date = cells.type == ColumnType::kDatetime || IsNamedLike(cells, kStampName);
-  if (!is_date) return is_sorted && IsNamedLike(cells, kPeriodName) ? 2 : 0;
-  if (IsNamedLike(cells, kBirthName)) return 0;
+  const bool is_date =
+      cells.type == ColumnType::kDatetime || NameSuggests(cells.name, NameHint::kStamp);
+  if (!is_date) return is_sorted && NameSuggests(cells.name, NameHint::kPeriod) ? 2 : 0;
+  if (NameSuggests(cells.name, NameHint::kBirth)) return 0;
   return is_sorted ? 3 : 1;
 }
 
