@@ -117,6 +117,20 @@ std::vector<double> CrossFitted(const Problem& problem) {
   return NumbersOf(*Fit<spec::TargetEncoder>("", problem).rows);
 }
 
+TEST(Encoders, WarnOfNumbersThatRarelyRepeat) {
+  const auto warnings = [](const Problem& problem) {
+    Remarks remarks;
+    Fit<OneHot>("", problem, &remarks);
+    Fit<spec::OrdinalEncoder>("", problem, &remarks);
+    Fit<spec::TargetEncoder>("", problem, &remarks);
+    return remarks.warnings;
+  };
+  const auto advice = ::testing::ContainsRegex("'id'.*100 of its 100.*column_transformer");
+  EXPECT_THAT(warnings(Labelled([](int row) { return row / 7.0; })),
+              ElementsAre(advice, advice, advice));
+  EXPECT_THAT(warnings(Labelled([](int row) -> double { return row % 24; })), ElementsAre());
+}
+
 TEST(TargetEncoder, GivesUniqueIdsThePriorAndNotTheirOwnLabel) {
   EXPECT_THAT(CrossFitted(Labelled([](int row) -> double { return row; })), Each(0.5));
 }

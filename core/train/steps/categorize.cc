@@ -95,6 +95,19 @@ absl::StatusOr<fitted::Categories> Respelled(std::span<const std::string> listed
   return categories;
 }
 
+// The share of rows whose value occurs once estimates how many later rows will be unknown.
+void WarnIfRarelyRepeated(const Dataset& categorized, size_t field, const FitContext& context) {
+  constexpr size_t kFewestToJudge = 10;
+  const CodeCounts counts = CountCodes(categorized, field);
+  const size_t once = std::ranges::count(counts.by_code, 1);
+  const size_t present = categorized.rows() - counts.missing;
+  if (once < kFewestToJudge || 5 * once < present) return;
+  context.Warn(absl::StrCat(
+      Quote(categorized.schema[field].name), " is a number column that this step treats as ",
+      "categories, but ", once, " of its ", present, " values occur only once, so many new rows ",
+      "will be unknown. Keep numbers from the encoder with a column_transformer."));
+}
+
 }  // namespace
 
 fitted::Categorize LearnCategories(const Dataset& data, std::span<const int> fields) {
@@ -153,7 +166,8 @@ void DeclareValues(const ListedValues& listed, const Schema& input, PreviewConte
   }
 }
 
-absl::StatusOr<Categorized> CategorizeForEncoder(const Dataset& data, const ListedValues& listed) {
+absl::StatusOr<Categorized> CategorizeForEncoder(const Dataset& data, const ListedValues& listed,
+                                                 const FitContext& context) {
   std::vector<fitted::Categories> values(data.schema.size());
   RETURN_IF_ERROR(TryParallelFor(values.size(), [&](size_t i) -> absl::Status {
     if (data.schema[i].kind == FieldKind::kIndicators) return absl::OkStatus();
@@ -175,6 +189,9 @@ absl::StatusOr<Categorized> CategorizeForEncoder(const Dataset& data, const List
   }
   if (step.columns().empty()) return Categorized{.data = data};
   ASSIGN_OR_RETURN(Dataset categorized, ApplyStep(step, data));
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (data.schema[i].kind == FieldKind::kNumber) WarnIfRarelyRepeated(categorized, i, context);
+  }
   return Categorized{{Share(std::move(step))}, std::move(categorized)};
 }
 

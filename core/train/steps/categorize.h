@@ -40,8 +40,9 @@ struct Categorized {
   Dataset data;
 };
 
-// `listed` may be empty if no field has a list.
-absl::StatusOr<Categorized> CategorizeForEncoder(const Dataset& data, const ListedValues& listed);
+// `listed` may be empty if no field has a list. Warns of numbers that make poor categories.
+absl::StatusOr<Categorized> CategorizeForEncoder(const Dataset& data, const ListedValues& listed,
+                                                 const FitContext& context);
 
 // For an encoder that refuses unknown values, when a training row has one in this field.
 absl::Status UnlistedValueError(const Dataset& before, const Dataset& categorized, size_t field);

@@ -150,9 +150,9 @@ absl::StatusOr<Schema> PreviewOneHotEncoder(const Settings& settings, const Sche
 }
 
 absl::StatusOr<StepFit> FitOneHotEncoder(const Settings& settings, const Dataset& data,
-                                         const FitContext&) {
+                                         const FitContext& context) {
   ASSIGN_OR_RETURN(const ListedValues listed, CheckSettings(settings, data.schema));
-  ASSIGN_OR_RETURN(Categorized categorized, CategorizeForEncoder(data, listed));
+  ASSIGN_OR_RETURN(Categorized categorized, CategorizeForEncoder(data, listed, context));
   const Schema& fields = categorized.data.schema;
   std::vector<std::optional<Group>> groups(fields.size());
   RETURN_IF_ERROR(TryParallelFor(fields.size(), [&](size_t i) -> absl::Status {

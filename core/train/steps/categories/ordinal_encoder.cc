@@ -56,7 +56,7 @@ absl::StatusOr<Schema> PreviewOrdinalEncoder(const Settings& settings, const Sch
 absl::StatusOr<StepFit> FitOrdinalEncoder(const Settings& settings, const Dataset& data,
                                           const FitContext& context) {
   ASSIGN_OR_RETURN(const ListedValues listed, ListsOf(settings, data.schema));
-  ASSIGN_OR_RETURN(Categorized categorized, CategorizeForEncoder(data, listed));
+  ASSIGN_OR_RETURN(Categorized categorized, CategorizeForEncoder(data, listed, context));
   fitted::CategoryLookup lookup;
   lookup.set_refuse_unknown(settings.handle_unknown() == Settings::ERROR);
   for (size_t i = 0; i < data.schema.size(); ++i) {

@@ -180,7 +180,7 @@ absl::StatusOr<Schema> PreviewTargetEncoder(const Settings&, const Schema& input
 
 absl::StatusOr<StepFit> FitTargetEncoder(const Settings& settings, const Dataset& data,
                                          const FitContext& context) {
-  ASSIGN_OR_RETURN(Categorized categorized, CategorizeForEncoder(data, {}));
+  ASSIGN_OR_RETURN(Categorized categorized, CategorizeForEncoder(data, {}, context));
   ASSIGN_OR_RETURN(
       std::vector<Split> folds,
       InnerFolds(*data.facts, context.task, settings.cv(),
