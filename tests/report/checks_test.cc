@@ -210,6 +210,22 @@ TEST(Checks, SayWhenNothingWasLearned) {
   }
 }
 
+TEST(Checks, JudgeASearchByItsOuterFolds) {
+  const std::string csv = MakeCsv("a,b,c,d,e,f,y", 100, [](int row, Random& random) {
+    std::string line;
+    for (int i = 0; i < 6; ++i) line += StrCat(random.Normal(), ",");
+    return StrCat(line, row % 2);
+  });
+  EXPECT_THAT(OfText(csv, R"(
+target: y
+pipeline: [{name: model, decision_tree: {max_features: 1, max_depth: 2}}]
+search: {space: {model__random_state: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]}}
+nested_cv: {}
+)",
+                     kLogistic),
+              Warns("no better than the constant baseline", "in nested cross-validation"));
+}
+
 TEST(Checks, SayWhenTheModelOverfits) {
   const std::string csv = MakeCsv("a,b,c,d,x,y", 150, [](int, Random& random) {
     std::string line;

@@ -39,23 +39,30 @@ double ScoreOf(const ScoredRows& rows, const Task& task, absl::string_view name)
   return FindScore(name, task).value()->Of(scorer).value_or(kMissingNumber);
 }
 
+// A search flatters its winner's folds, but not the outer folds of nested_cv.
+const std::vector<FoldResult>& FairestFolds(const Training& training) {
+  return training.nested.empty() ? training.searched.winner().folds : training.nested;
+}
+
 Standing StandingOf(const Training& training) {
   const Problem& problem = training.problem;
   const Score& score = *training.scoring()[0];
-  if (training.validation->folds().count == 0) {
+  const bool is_nested = !training.nested.empty();
+  const Validation& validation = is_nested ? *training.outer_validation : *training.validation;
+  if (validation.folds().count == 0) {
     if (!training.holdout) return {score};
     const ScoredRows baseline = ConstantBaseline(problem.facts.Take(training.rows.train),
                                                  training.holdout->facts, problem.task);
     return {score, "on the holdout", ScoreOf(*training.holdout, problem.task, score.name),
             ScoreOf(baseline, problem.task, score.name)};
   }
-  const ScoreSummary model = Summarize(training.searched.winner().folds, 0);
-  const ScoreSummary baseline = Summarize(training.validation->baseline(), 0);
+  const ScoreSummary model = Summarize(FairestFolds(training), 0);
+  const ScoreSummary baseline = Summarize(validation.baseline(), 0);
   std::vector<FoldResult> leads;
   for (size_t fold = 0; fold < model.folds.size(); ++fold)
     leads.push_back({.scores = {model.folds[fold] - baseline.folds[fold]}});
-  return {score,         "in cross-validation", model.mean,
-          baseline.mean, model.spread,          Summarize(leads, 0).spread};
+  const char* rows = is_nested ? "in nested cross-validation" : "in cross-validation";
+  return {score, rows, model.mean, baseline.mean, model.spread, Summarize(leads, 0).spread};
 }
 
 // Guessing at random beats a constant answer on F1 and its kin, so these need another test.
@@ -156,8 +163,7 @@ Warning FoldsDisagree(const Training& training) {
   const Standing standing = StandingOf(training);
   if (standing.spread == 0 || !(standing.spread > kWidestSpread * standing.scale()))
     return std::nullopt;
-  const auto [least, greatest] =
-      std::ranges::minmax(Summarize(training.searched.winner().folds, 0).folds);
+  const auto [least, greatest] = std::ranges::minmax(Summarize(FairestFolds(training), 0).folds);
   const bool has_structure = training.spec.has_group_by() || training.spec.has_order_by();
   return absl::StrFormat(
       "There is a wide spread between folds: %s runs from %s to %s, so its mean of %s is "
