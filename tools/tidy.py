@@ -47,7 +47,9 @@ def compiler_flags(command: str) -> tuple[str, ...]:
 def content_key(path: Path, flags: tuple[str, ...], settings: bytes) -> str:
     rule = subprocess.run(["clang++-19", *flags, "-M", path], capture_output=True, text=True).stdout
     words = rule.replace("\\ ", "\0").split()
-    included = {Path(word.replace("\0", " ")).resolve() for word in words if word.startswith(str(ROOT))}
+    included = {
+        Path(word.replace("\0", " ")).resolve() for word in words if word.startswith(str(ROOT))
+    }
     digest = hashlib.sha256(settings + " ".join(flags).replace(str(ROOT), "").encode())
     for file in sorted(file for file in included | {path} if file.is_relative_to(ROOT)):
         digest.update(str(file.relative_to(ROOT)).encode() + file.read_bytes())
@@ -78,7 +80,9 @@ def count_failures(batch: list[Source]) -> int:
     blamed = [s for s in batch if re.search(rf"{re.escape(str(s.path))}:\d+:\d+: error", text)]
     others = [source for source in batch if source not in blamed]
     middle = len(batch) // 2
-    parts = [[source] for source in blamed] + [others] if blamed else [batch[:middle], batch[middle:]]
+    parts = (
+        [[source] for source in blamed] + [others] if blamed else [batch[:middle], batch[middle:]]
+    )
     return sum(count_failures(part) for part in parts if part)
 
 

@@ -146,7 +146,8 @@ absl::Status RunEvaluate(const ModelArguments& arguments) {
   PrintNotes(file.notes);
   if (arguments.json) return PrintJson(json);
   return Print(absl::StrCat(artifact.contents->name(), " on ", Counted(file.rows.rows(), "row"),
-                            "\n", ScoresSummary(json, "these rows")));
+                            "\n", ScoresSummary(json, "these rows"),
+                            "\nThe baseline is the best constant answer for these same rows.\n"));
 }
 
 absl::Status RunInspect(const ModelArguments& arguments) {

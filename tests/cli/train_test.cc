@@ -94,6 +94,7 @@ TEST_F(Training, AFoldScoresAsAFreshFitOnItsOwnRowsDoes) {
                 lines[0] + "\n" + absl::StrJoin(lines.begin() + 201, lines.end(), "\n"));
   const Json fresh = Train(logistic_ + "holdout: {path: last.csv}");
   EXPECT_EQ(fresh["test"]["log_loss"], folded["cv"]["log_loss"]["folds"][2]);
+  EXPECT_TRUE(Train(logistic_ + "holdout: {path: last.csv, fraction: 0}")["test"].empty());
 }
 
 TEST_F(Training, GroupsAndOrderGovernTheHoldoutAndAreNotFeatures) {

@@ -106,6 +106,12 @@ TEST(Splits, InnerSplitsTestOnlyRealRowsAndKeepTheirCopiesOut) {
   }
 }
 
+TEST(Splits, AGroupIsSparedWheneverEveryClassCanStayInTraining) {
+  const RowFacts facts = {.target = {0, 0, 0, 1, 1, 0, 2, 2}, .groups = {0, 0, 1, 1, 1, 2, 2, 2}};
+  const Split split = ValueOrThrow(InnerHoldout(facts, MakeTask(3), 0.2, 1));
+  EXPECT_THAT(split.test, ::testing::ElementsAre(0, 1));
+}
+
 TEST(Splits, RefusesWhatCannotWork) {
   const RowFacts plain = RandomFacts(1, false, false);
   EXPECT_TRUE(FailsWith(FoldsOf("kind: kfold", RandomFacts(1, false, true)), "order_by",

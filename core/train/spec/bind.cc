@@ -173,6 +173,7 @@ absl::StatusOr<const FieldDescriptor*> FindSetting(const Descriptor& type, absl:
   std::vector<std::string> keys;
   for (int i = 0; i < type.field_count(); ++i) keys.emplace_back(type.field(i)->name());
   std::string advice = DidYouMean(key, keys);
+  if (key == "n_jobs") advice = " Remove it: every core is used, unless --threads says otherwise.";
   if (advice.empty()) {
     advice = keys.empty() ? " It has no settings."
                           : absl::StrCat(" It takes: ", absl::StrJoin(keys, ", "), ".");

@@ -1,6 +1,7 @@
 #include "tabserve/train/splits/draw.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -50,6 +51,25 @@ Split DrawRows(const Strata& strata, SideSizes sizes, Random& random) {
   return FromSides(sides);
 }
 
+// Tests the one group nearest in size to `test_rows` that holds no stratum's every row, if any
+// does.
+Split SpareOneGroup(const Strata& groups, const Strata& strata, size_t test_rows) {
+  int32_t best = -1;
+  const auto miss = [&](int32_t group) {
+    return std::abs(std::ssize(groups.rows[group]) - static_cast<ptrdiff_t>(test_rows));
+  };
+  for (int32_t group = 0; group < groups.size(); ++group) {
+    std::map<int32_t, size_t> counts;
+    const auto exhausts = [&](RowIndex row) {
+      return ++counts[strata.of_row[row]] == strata.rows[strata.of_row[row]].size();
+    };
+    if (std::ranges::none_of(groups.rows[group], exhausts) &&
+        (best < 0 || miss(group) < miss(best)))
+      best = group;
+  }
+  return SplitAtFold(groups.of_row, best);
+}
+
 // A group counts under its rarest stratum, so that a rare class reaches both sides if it can.
 Split DrawGroups(const Strata& groups, const Strata& strata, SideSizes sizes, Random& random) {
   std::vector<int32_t> rarest;
@@ -62,6 +82,7 @@ Split DrawGroups(const Strata& groups, const Strata& strata, SideSizes sizes, Ra
   const size_t unused = (rows - sizes.train - sizes.test) * groups.size() / rows;
   const size_t train = groups.size() - std::min(groups.size(), test + unused);
   const Split by_group = DrawRows(Strata::ByLabel(rarest), {train, test}, random);
+  if (by_group.test.empty()) return SpareOneGroup(groups, strata, sizes.test);
   std::vector<uint8_t> sides(rows);
   for (const auto& [chosen, side] : {std::pair(&by_group.train, kTrain), {&by_group.test, kTest}}) {
     for (const RowIndex group : *chosen) {

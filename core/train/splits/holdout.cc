@@ -63,7 +63,7 @@ absl::StatusOr<Split> SplitByShare(const spec::Holdout& holdout, const Problem& 
     return InputError("a fraction of ", FormatNumber(holdout.fraction()), " of ",
                       Counted(facts.rows(), "row"),
                       " leaves one side empty, once groups, times and strata are kept together. "
-                      "Add rows, or set holdout.fraction to 0.");
+                      "Add more of them, or set holdout.fraction to 0.");
   }
   if (const size_t unused = facts.rows() - split.train.size() - split.test.size(); unused > 0) {
     remarks.notes.push_back(

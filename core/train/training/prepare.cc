@@ -110,6 +110,7 @@ absl::StatusOr<std::unique_ptr<Training>> Prepare(TrainingRequest request) {
   const bool is_automatic = spec.pipeline().empty();
   if (!is_automatic) RETURN_IF_ERROR(ApplyOverrides(request.overrides, /*of_steps=*/true, spec));
   RETURN_IF_ERROR(CheckSpec(spec));
+  if (spec.holdout().fraction() == 0) spec.mutable_holdout()->clear_path();
   RETURN_IF_ERROR(ReadProblem(request.repository, training));
 
   const Problem& problem = training.problem;

@@ -5,6 +5,7 @@ scores. A figure is the mean over seeds of the best cross-validated loss; lower 
 """
 
 import statistics
+import warnings
 
 import optuna
 
@@ -64,6 +65,7 @@ def optuna_search(bench, table, seed, multivariate):
 
 
 def run(bench):
+    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     for table, (_, score) in TABLES.items():
         job = f"{TRIALS} trials on {table}, best {score}"
