@@ -83,6 +83,19 @@ TEST_F(UsingAModel, EvaluateGivesTheScoresThatTheHoldoutGot) {
               AllOf(HasSubstr("line 2"), HasSubstr("'maybe'")));
 }
 
+TEST_F(UsingAModel, EvaluateResamplesWholeGroups) {
+  Train(logistic_ + "group_by: shop");
+  const auto evaluate = [&](const std::string& header, const std::string& shop) {
+    std::string table = header;
+    for (int row = 0; row < 20; ++row)
+      absl::StrAppend(&table, row % 5, ",1,Oslo,", row % 2 == 0 ? "no" : "yes", shop, "\n");
+    return Json::parse(Output({"evaluate", model_, "-", "--json"}, table))["test_intervals"];
+  };
+  EXPECT_FALSE(evaluate("x1,x2,city,y\n", "").empty());
+  // A single group says nothing of how groups differ.
+  EXPECT_TRUE(evaluate("x1,x2,city,y,shop\n", ",s1").empty());
+}
+
 TEST_F(UsingAModel, ARowIsPositiveAtOrAboveTheThreshold) {
   for (const std::string positive : {"yes", "no"}) {
     const Json metadata =

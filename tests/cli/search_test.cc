@@ -119,7 +119,34 @@ TEST_F(Searching, LeaveOneOutIsScoredOnThePooledPredictions) {
   const Json metadata = Train(base_ + "cv: {kind: leave_one_out}", {"--set", "scoring=[roc_auc]"});
   EXPECT_EQ(metadata["folds"], 48);
   EXPECT_EQ(metadata["cv"]["roc_auc"]["folds"].size(), 1);
+  EXPECT_EQ(metadata["cv"]["roc_auc"]["baseline"], 0.5);
   EXPECT_GT(metadata["cv"]["roc_auc"]["mean"], 0.6);
+}
+
+TEST_F(Searching, EveryKindOfSplitCanBeTheOuterLoop) {
+  WriteData(MakeTable(60));
+  const std::string spec =
+      "drop: [id, city, shop]\npipeline: [drop_missing_rows, logistic_regression]\ncv: {n_splits: "
+      "2}\nscoring: accuracy\n";
+  for (const char* kind : {"kfold", "leave_one_out", "time_series_split"}) {
+    const Json metadata = Train(absl::StrCat(spec, "nested_cv: {n_splits: 2, kind: ", kind, "}"));
+    EXPECT_GT(metadata["nested_cv"]["accuracy"]["mean"], 0.4) << kind;
+  }
+}
+
+TEST_F(Searching, APipelineThatRefusesRowsIsComparedOnTheRowsThatItAnswers) {
+  // Rows with a gap have wild targets, and x says nothing of the others.
+  std::string table = "x,y\n";
+  for (int row = 0; row < 200; ++row) {
+    absl::StrAppend(&table, row % 2 == 0 ? absl::StrCat(row % 13) : "NA", ",",
+                    (row % 7 - 3) * (row % 2 == 0 ? 1 : 50), "\n");
+  }
+  WriteData(table);
+  const Json metadata = Train(
+      "task: regression\npipeline: [{name: gaps, simple_imputer: {}}, ridge]\nsearch: {space: "
+      "{gaps: [simple_imputer, drop_missing_rows]}}");
+  EXPECT_LT(metadata["cv"]["rmse"]["baseline"], 5);
+  EXPECT_THAT(metadata["warnings"].dump(), HasSubstr("answering easier rows"));
 }
 
 TEST_F(Searching, NestedValidationTakesBackWhatASearchFlatters) {

@@ -113,6 +113,9 @@ TEST_F(Training, GroupsAndOrderGovernTheHoldoutAndAreNotFeatures) {
   const Json ordered = Train(logistic_ + "order_by: day");
   EXPECT_EQ(ordered["spec"]["cv"]["kind"], "time_series_split");
   EXPECT_EQ(ColumnsOf(FileOf(ordered, "holdout.csv"))["row"].front(), "240");
+  EXPECT_EQ(Train(logistic_ + "order_by: day\ncv: {gap: 30}")["data"]["training_rows"], 210);
+  EXPECT_THAT(Refusal(logistic_ + "cv: {gap: 30}"), HasSubstr("no use for 'gap'"));
+  EXPECT_THAT(Refusal(logistic_ + "order_by: day\ncv: {shuffle: true}"), HasSubstr("'shuffle'"));
 }
 
 TEST_F(Training, AWeightCountsAsThatManyCopiesOfTheRow) {

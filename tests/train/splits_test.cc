@@ -48,7 +48,7 @@ TEST(Splits, NoKindLetsARowOrAGroupOntoBothSides) {
     for (uint64_t seed = 0; seed < 4; ++seed) {
       SCOPED_TRACE(kind);
       const RowFacts facts = RandomFacts(seed, /*grouped=*/seed % 2 == 1, /*ordered=*/false);
-      const Folds folds = ValueOrThrow(FoldsOf("n_repeats: 2, kind: " + kind, facts));
+      const Folds folds = ValueOrThrow(FoldsOf("kind: " + kind, facts));
       for (size_t fold = 0; fold < std::min<size_t>(folds.count, 10); ++fold)
         ExpectNoLeak(folds.at(fold), facts);
     }

@@ -48,7 +48,8 @@ Card ConfusionCard(const Confusion& confusion, const Task& task) {
     for (const int guess : labels) {
       const double count = confusion.at(truth, guess);
       map.shades.push_back((truth == guess ? count : -count) / confusion.truly(truth));
-      map.figures.push_back(absl::StrFormat(count < 100 ? "%.3g" : "%.0f", count));
+      map.figures.push_back(count < 100 ? absl::StrFormat("%.3g", count)
+                                        : absl::StrFormat("%.0f", count));
     }
   }
   return {"Confusion matrix",

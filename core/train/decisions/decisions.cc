@@ -29,6 +29,7 @@ absl::StatusOr<Dataset> OutOfFoldScores(const Experiment& experiment, const FitJ
 
   auto facts = std::make_shared<RowFacts>();
   for (const Dataset& part : parts) facts->Append(*part.facts);
+  if (facts->rows() == 0) return InputError("the pipeline refuses every row that is tested.");
   Dataset all{.facts = std::move(facts)};
   for (size_t field = 0; field < parts[0].schema.size(); ++field) {
     Buffer<double> cells;

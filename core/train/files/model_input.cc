@@ -34,13 +34,17 @@ absl::Status CheckNoUnknownColumn(const Contract& contract, const ModelInput& in
   return absl::OkStatus();
 }
 
-std::vector<csv::WantedColumn> WantedColumns(const Contract& contract, const ModelInput& input) {
+std::vector<csv::WantedColumn> WantedColumns(const Contract& contract, const ModelInput& input,
+                                             std::span<const std::string> header) {
   std::vector<csv::WantedColumn> wanted;
   for (const Contract::Column& column : contract.columns()) {
     wanted.push_back({column.name, column.type, column.missing_markers, column.datetime_format,
                       column.categories.values()});
   }
   wanted.insert(wanted.end(), input.extra_columns.begin(), input.extra_columns.end());
+  for (const csv::WantedColumn& column : input.optional_columns) {
+    if (std::ranges::count(header, FoldCase(column.name), FoldCase) > 0) wanted.push_back(column);
+  }
   return wanted;
 }
 
@@ -151,7 +155,7 @@ absl::StatusOr<std::vector<std::string>> StreamThroughContract(
   RETURN_IF_ERROR(csv::ReadBlocks(
       input.path, input.options,
       [&](std::span<const std::string> header) -> absl::StatusOr<std::vector<csv::WantedColumn>> {
-        std::vector<csv::WantedColumn> wanted = WantedColumns(contract, input);
+        std::vector<csv::WantedColumn> wanted = WantedColumns(contract, input, header);
         RETURN_IF_ERROR(CheckNoUnknownColumn(contract, input, wanted, header));
         return wanted;
       },

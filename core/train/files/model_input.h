@@ -19,6 +19,8 @@ struct ModelInput {
   csv::Options options;
   // Columns to read besides the contract's. They follow those in each table.
   std::vector<csv::WantedColumn> extra_columns;
+  // Like those, but left out if the file lacks them.
+  std::vector<csv::WantedColumn> optional_columns;
   // Names that the file may have besides those that the contract knows.
   std::vector<std::string> tolerated_columns;
 };

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/train/files/model_input.h"
@@ -29,17 +31,30 @@ absl::StatusOr<std::vector<double>> TargetsOf(const Table& table, const Table::C
   return targets;
 }
 
-// `truth` holds the target column, and then the weights if there are any.
-absl::Status AddRows(const Table& table, std::span<const Table::Column> truth,
-                     const Predictions& answers, ScoredFile& file) {
-  ASSIGN_OR_RETURN(const std::vector<double> targets, TargetsOf(table, truth[0], file.task));
+// The columns that follow the contract's. The last two may be null.
+struct Truth {
+  const Table::Column* target;
+  const Table::Column* weight;
+  const Table::Column* group;
+};
+
+using GroupNumbers = absl::flat_hash_map<std::string, int32_t>;
+
+absl::Status AddRows(const Table& table, Truth truth, const Predictions& answers,
+                     GroupNumbers& groups, ScoredFile& file) {
+  ASSIGN_OR_RETURN(const std::vector<double> targets, TargetsOf(table, *truth.target, file.task));
   RowFacts& facts = file.rows.facts;
   Predictions& kept = file.rows.predictions;
   for (size_t row = 0; row < table.rows; ++row) {
     if (IsMissing(targets[row])) continue;
-    if (truth.size() > 1 && !(facts.weights.emplace_back(truth[1].numbers[row]) >= 0)) {
-      return InputError("line ", table.LineOf(row), ": the weight ", Quote(truth[1].name),
+    if (truth.weight != nullptr && !(facts.weights.emplace_back(truth.weight->numbers[row]) >= 0)) {
+      return InputError("line ", table.LineOf(row), ": the weight ", Quote(truth.weight->name),
                         " is missing or negative.");
+    }
+    if (const Table::Column* group = truth.group) {
+      const std::string name =
+          group->IsMissingAt(row) ? "" : FoldCase(group->dictionary[group->codes[row]]);
+      facts.groups.push_back(groups.emplace(name, groups.size()).first->second);
     }
     facts.target.push_back(targets[row]);
     const double* outputs = answers.outputs.data() + row * answers.width;
@@ -70,14 +85,21 @@ absl::StatusOr<ScoredFile> ScoreFile(const LoadedArtifact& artifact, const std::
   if (std::string weight = SpecTextIn(*artifact.contents, "weight"); !weight.empty()) {
     input.extra_columns.push_back({std::move(weight), ColumnType::kNumber});
   }
+  const std::string group_by = SpecTextIn(*artifact.contents, "group_by");
+  if (!group_by.empty()) input.optional_columns.push_back({group_by, ColumnType::kText});
+  GroupNumbers groups;
   size_t file_rows = 0;
   const auto work = [&](InputPart& part) -> InOrder {
     Predictions answers;
     predictor.Predict(part.batch, part.workspace, answers);
     return [&, answers = std::move(answers)] {
       file_rows += part.table.rows;
-      return AddRows(part.table, std::span(part.table.columns).last(input.extra_columns.size()),
-                     answers, file);
+      const auto rest =
+          std::span(part.table.columns).subspan(predictor.contract().columns().size());
+      const size_t extra = input.extra_columns.size();
+      const Truth truth = {rest.data(), extra > 1 ? &rest[1] : nullptr,
+                           rest.size() > extra ? &rest.back() : nullptr};
+      return AddRows(part.table, truth, answers, groups, file);
     };
   };
   ASSIGN_OR_RETURN(file.notes, StreamThroughContract(predictor.contract(), input,
@@ -86,6 +108,11 @@ absl::StatusOr<ScoredFile> ScoreFile(const LoadedArtifact& artifact, const std::
   if (file_rows > file.rows.rows()) {
     file.notes.push_back(absl::StrCat("Left out ", Counted(file_rows - file.rows.rows(), "row"),
                                       " with no target."));
+  }
+  if (!group_by.empty() && groups.empty()) {
+    file.notes.push_back(
+        absl::StrCat("Without the group column ", Quote(group_by),
+                     ", intervals treat the rows as independent and may be too narrow."));
   }
   return file;
 }

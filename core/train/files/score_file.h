@@ -12,7 +12,8 @@ namespace tabserve {
 
 struct ScoredFile {
   Task task;
-  // In the file's order, weighted as the model's training was. Rows with no target are left out.
+  // In the file's order, weighted and grouped as the model's training was. Rows with no target are
+  // left out.
   ScoredRows rows;
   // Sentences on what was odd in the file.
   std::vector<std::string> notes;

@@ -36,11 +36,6 @@ fitted::Output PlainOutput(const Task& task, fitted::Output::Link link) {
 
 absl::StatusOr<ScoredRows> AnswerScores(const fitted::Output& output, const Dataset& scores,
                                         size_t asked) {
-  if (scores.rows() == 0) {
-    return InputError(
-        "the pipeline refuses every held-out row, for unknown categories or missing "
-        "values. Impute them, and let encoders ignore unknown categories.");
-  }
   Schema fields = scores.schema;
   Plan plan(fields);
   ASSIGN_OR_RETURN(const Answer answer, PlanOutput(output, fields, plan));

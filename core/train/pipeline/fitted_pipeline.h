@@ -32,7 +32,7 @@ struct FittedPipeline {
 fitted::Output PlainOutput(const Task& task, fitted::Output::Link link);
 
 // Takes a model's raw scores through an output stage. `asked` is the number of rows that went into
-// the pipeline. Fails if none came out, or if an answer is not finite.
+// the pipeline. Fails if an answer is not finite.
 absl::StatusOr<ScoredRows> AnswerScores(const fitted::Output& output, const Dataset& scores,
                                         size_t asked);
 

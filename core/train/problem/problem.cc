@@ -82,7 +82,18 @@ absl::Status ReadWeights(const std::string& name, Problem& problem) {
   return absl::OkStatus();
 }
 
-absl::Status ReadRoles(const spec::Spec& spec, Problem& problem) {
+void TakeFileOrderAsTime(Problem& problem, Remarks& remarks) {
+  problem.facts.order.assign(problem.facts.origin.begin(), problem.facts.origin.end());
+  remarks.notes.emplace_back("With no order_by, the file's rows are taken to be in order of time.");
+  for (const Table::Column& column : problem.table.columns) {
+    if (column.type != ColumnType::kDatetime || std::ranges::is_sorted(column.numbers)) continue;
+    remarks.warnings.push_back(absl::StrCat("The rows are not in the order of ", Quote(column.name),
+                                            ", so the splits may train on the future. If that "
+                                            "column is their time, name it in order_by."));
+  }
+}
+
+absl::Status ReadRoles(const spec::Spec& spec, Problem& problem, Remarks& remarks) {
   RowFacts& facts = problem.facts;
   std::vector<std::string>& reserved = problem.task.reserved_columns;
   if (spec.has_weight()) {
@@ -105,8 +116,9 @@ absl::Status ReadRoles(const spec::Spec& spec, Problem& problem) {
     facts.order.assign(column->numbers.begin(), column->numbers.end());
     // No model takes a date as it is, so it is in the way unless a step asks for it.
     if (column->type == ColumnType::kDatetime) reserved.push_back(spec.order_by());
-  } else if (spec.cv().kind() == spec::Splitter::TIME_SERIES_SPLIT) {
-    facts.order.assign(facts.origin.begin(), facts.origin.end());
+  } else if (spec.cv().kind() == spec::Splitter::TIME_SERIES_SPLIT ||
+             spec.nested_cv().kind() == spec::Splitter::TIME_SERIES_SPLIT) {
+    TakeFileOrderAsTime(problem, remarks);
   }
   return absl::OkStatus();
 }
@@ -171,7 +183,7 @@ absl::StatusOr<Problem> LoadProblem(const spec::Spec& spec, const Contract* pinn
   problem.facts.origin.resize(problem.table.rows);
   std::iota(problem.facts.origin.begin(), problem.facts.origin.end(), 0);
   RETURN_IF_ERROR(ReadTarget(spec, problem, remarks));
-  RETURN_IF_ERROR(ReadRoles(spec, problem));
+  RETURN_IF_ERROR(ReadRoles(spec, problem, remarks));
   return problem;
 }
 

@@ -17,7 +17,7 @@ size_t SampleCount(const ScoredRows& rows) {
 }
 
 // With few samples the tails hold too few of them to be read off, but the score is then close to
-// normal, since there are many rows.
+// normal, since there are many rows. The samples' ends keep that within the score's range.
 std::optional<Interval> IntervalOf(std::vector<double> values) {
   const size_t samples = values.size();
   std::erase_if(values, [](double value) { return IsMissing(value); });
@@ -31,7 +31,9 @@ std::optional<Interval> IntervalOf(std::vector<double> values) {
   double mean = 0, variance = 0;
   for (const double value : values) mean += value / count;
   for (const double value : values) variance += (value - mean) * (value - mean) / (count - 1);
-  return Interval{mean - 1.96 * std::sqrt(variance), mean + 1.96 * std::sqrt(variance)};
+  const auto [least, most] = std::ranges::minmax(values);
+  const double reach = 1.96 * std::sqrt(variance);
+  return Interval{std::max(mean - reach, least), std::min(mean + reach, most)};
 }
 
 void DrawRepeats(const Strata& groups, Random random, std::vector<double>& repeats) {

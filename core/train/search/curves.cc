@@ -72,10 +72,13 @@ std::string ReadLearningCurve(const Curve& curve, const Score& score, size_t fol
   if (score.Merit(last.validation) - score.Merit(before.validation) > noise) {
     return "The validation score is still improving, so more rows should help.";
   }
-  if (score.Merit(last.training) - score.Merit(last.validation) > 3 * last.validation_spread) {
+  const double gap = score.Merit(last.training) - score.Merit(last.validation);
+  if (gap > 3 * last.validation_spread) {
     return "The validation score has levelled off short of the training score, so a simpler model "
            "may do as well.";
   }
+  if (gap > 0.1 * std::abs(last.validation))
+    return "The folds differ too much to tell whether more rows would help.";
   return "The two scores have met, so better features or a richer model will help more than more "
          "rows.";
 }
@@ -133,13 +136,18 @@ absl::StatusOr<std::vector<Curve>> TraceCurves(const Validation& validation,
   std::vector<Curve> curves;
   if (settings.has_learning()) {
     Curve curve;
-    for (const size_t rows :
-         LearningSizes(settings.learning(), validation.JobAt(0).rows.train.size())) {
-      ASSIGN_OR_RETURN(curve.points.emplace_back(),
-                       TracePoint(validation, *winner.candidate, rows, absl::StrCat(rows)));
+    // Splits in time grow, and the last is the largest.
+    const size_t largest = validation.JobAt(validation.folds().count - 1).rows.train.size();
+    for (const size_t rows : LearningSizes(settings.learning(), largest)) {
+      // The smallest sizes may lack a class.
+      const absl::StatusOr<Curve::Point> point =
+          TracePoint(validation, *winner.candidate, rows, absl::StrCat(rows));
+      if (point.ok()) curve.points.push_back(*point);
+      if (!curve.points.empty()) RETURN_IF_ERROR(point.status());
     }
+    if (curve.points.empty()) return InputError("no size of the learning curve can be fitted.");
     curve.reading = ReadLearningCurve(curve, score, validation.folds().count);
-    if (!curve.points.empty()) curves.push_back(std::move(curve));
+    curves.push_back(std::move(curve));
   }
   ASSIGN_OR_RETURN(const Grid varied, VariedSettings(settings));
   for (const Dimension& dimension : varied) {

@@ -43,18 +43,26 @@ absl::StatusOr<Validation> Validation::Create(const Experiment& experiment,
   const Problem& problem = experiment.problem;
   ASSIGN_OR_RETURN(validation.folds_,
                    MakeFolds(splitter, problem.facts.Take(validation.rows_), problem.task, seed));
-  RETURN_IF_ERROR(validation.ScoreBaseline());
+  RETURN_IF_ERROR(validation.ScoreBaseline(nullptr));
   return validation;
 }
 
-absl::Status Validation::ScoreBaseline() {
+absl::Status Validation::ScoreBaseline(const Candidate* answering) {
   const Problem& problem = experiment_.problem;
+  // Leaving a row out tilts a constant against that very row, which pooling would show as a skill
+  // far below chance. So pooled folds share one constant.
+  const RowFacts all = folds_.is_pooled ? problem.facts.Take(rows_) : RowFacts();
   const auto answer = [&](size_t fold) -> absl::StatusOr<ScoredRows> {
-    const Split rows = JobAt(fold).rows;
-    if (rows.test.empty()) return InputError("it has no row to test. Lower n_splits.");
-    const RowFacts train = problem.facts.Take(rows.train);
+    const FitJob job = JobAt(fold);
+    if (job.rows.test.empty()) return InputError("it has no row to test. Lower n_splits.");
+    const RowFacts train = problem.facts.Take(job.rows.train);
     RETURN_IF_ERROR(CheckTrainable(train, problem.task));
-    return ConstantBaseline(train, problem.facts.Take(rows.test), problem.task);
+    RowFacts test = problem.facts.Take(job.rows.test);
+    if (answering != nullptr) {
+      ASSIGN_OR_RETURN(const CandidateFit fit, FitCandidate(experiment_, job, *answering));
+      test = *fit.test_scores.facts;
+    }
+    return ConstantBaseline(folds_.is_pooled ? all : train, std::move(test), problem.task);
   };
   baseline_.resize(folds_.scored_count());
   return TryParallelFor(baseline_.size(), [&](size_t scored_fold) -> absl::Status {
@@ -92,9 +100,6 @@ void Validation::AnswerFold(
   FitCandidates(experiment_, job, candidates,
                 [&](size_t position, absl::StatusOr<CandidateFit> fit) {
                   if (!fit.ok()) return take(position, fit.status());
-                  // A pooled fold may be the one row that the pipeline refuses.
-                  if (folds_.is_pooled && fit->test_scores.rows() == 0)
-                    return take(position, ScoredRows{.refused = job.rows.test.size()});
                   take(position, Answer(job, *candidates[position], *fit));
                 });
 }

@@ -29,6 +29,9 @@ class Validation {
   // The constant baseline's result for each scored fold.
   const std::vector<FoldResult>& baseline() const { return baseline_; }
 
+  // Works out baseline(), on every test row or only on those that `answering` does not refuse.
+  absl::Status ScoreBaseline(const Candidate* answering);
+
   FitJob JobAt(size_t fold) const;
 
   // Fits and scores the candidates for one of folds().scored_count(). Calls `take` once for each,
@@ -51,7 +54,6 @@ class Validation {
         scoring_(std::move(scoring)),
         seed_(seed) {}
 
-  absl::Status ScoreBaseline();
   void AnswerFold(size_t fold, std::span<const Candidate* const> candidates,
                   absl::FunctionRef<void(size_t, absl::StatusOr<ScoredRows>)> take) const;
 

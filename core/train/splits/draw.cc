@@ -113,7 +113,8 @@ void SeparateGroups(std::span<const int32_t> groups, double test_share, uint64_t
 
 Split DrawSplit(const RowFacts& facts, const Strata& strata, SideSizes sizes, uint64_t seed) {
   if (!facts.order.empty())
-    return Timeline(facts).Cut(facts.rows() - sizes.test, facts.rows(), 0, seed);
+    return Timeline(facts).Cut(facts.rows() - sizes.test, facts.rows(),
+                               facts.rows() - sizes.test - sizes.train, seed);
   Random random(seed);
   if (facts.groups.empty()) return DrawRows(strata, sizes, random);
   return DrawGroups(Strata::ByLabel(facts.groups), strata, sizes, random);

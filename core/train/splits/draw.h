@@ -15,9 +15,9 @@ struct SideSizes {
   size_t test;
 };
 
-// Draws as near those sizes as the rows allow. With an order, the latest rows are tested; with
-// groups, whole groups are drawn; otherwise each stratum keeps its share, and at least one row to
-// train on.
+// Draws as near those sizes as the rows allow. With an order, the latest rows are tested and the
+// earliest trained on; with groups, whole groups are drawn; otherwise each stratum keeps its share,
+// and at least one row to train on.
 Split DrawSplit(const RowFacts& facts, const Strata& strata, SideSizes sizes, uint64_t seed);
 
 // Cuts rows in order of time. Rows at one time stay together, so a cut moves to the nearest change.

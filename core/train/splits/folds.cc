@@ -4,6 +4,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 
@@ -27,6 +28,12 @@ struct Request {
   bool is_stratified() const {
     return kind == Splitter::STRATIFIED_KFOLD || kind == Splitter::REPEATED_STRATIFIED_KFOLD ||
            kind == Splitter::STRATIFIED_SHUFFLE_SPLIT;
+  }
+  bool is_repeated() const {
+    return kind == Splitter::REPEATED_KFOLD || kind == Splitter::REPEATED_STRATIFIED_KFOLD;
+  }
+  bool draws() const {
+    return kind == Splitter::SHUFFLE_SPLIT || kind == Splitter::STRATIFIED_SHUFFLE_SPLIT;
   }
   Strata strata() const {
     return is_stratified() ? Strata::ByClass(facts) : Strata::Single(facts.rows());
@@ -55,8 +62,7 @@ absl::Status CheckClassSizes(const Request& request, const Strata& classes, size
 absl::StatusOr<Folds> KFolds(const Request& request) {
   const Splitter& splitter = request.splitter;
   const int folds = splitter.n_splits();
-  const bool is_repeated = request.kind == Splitter::REPEATED_KFOLD ||
-                           request.kind == Splitter::REPEATED_STRATIFIED_KFOLD;
+  const bool is_repeated = request.is_repeated();
   const Strata groups = Strata::ByLabel(request.facts.groups);
   const bool by_group = groups.size() > 0;
   const size_t units = by_group ? groups.size() : request.facts.rows();
@@ -145,8 +151,26 @@ absl::StatusOr<Folds> TimeSplits(const Request& request) {
                }};
 }
 
+// A key that did nothing would leave its writer believing in a split that was never made.
+absl::Status CheckKeysApply(const Request& request) {
+  const Splitter& splitter = request.splitter;
+  const bool in_time = request.kind == Splitter::TIME_SERIES_SPLIT;
+  const std::pair<const char*, bool> misplaced[] = {
+      {"gap", !in_time && splitter.gap() > 0},
+      {"shuffle", in_time && splitter.shuffle()},
+      {"test_size", !in_time && !request.draws() && splitter.has_test_size()},
+      {"train_size", !request.draws() && splitter.has_train_size()},
+      {"n_repeats", !request.is_repeated() && splitter.n_repeats() != Splitter().n_repeats()}};
+  for (const auto& [key, is_misplaced] : misplaced) {
+    if (is_misplaced)
+      return InputError("it has no use for '", key, "'. Remove that, or choose another kind.");
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Folds> FoldsOfKind(const Request& request) {
   if (request.kind == Splitter::NONE) return Folds();
+  RETURN_IF_ERROR(CheckKeysApply(request));
   if (request.kind == Splitter::TIME_SERIES_SPLIT) return TimeSplits(request);
   if (!request.facts.order.empty()) {
     return InputError(
@@ -161,11 +185,7 @@ absl::StatusOr<Folds> FoldsOfKind(const Request& request) {
         "it needs classes, and this task is regression. Use a kind that is not stratified.");
   }
   if (request.kind == Splitter::LEAVE_ONE_OUT) return LeaveOneOut(request.facts);
-  if (request.kind == Splitter::SHUFFLE_SPLIT ||
-      request.kind == Splitter::STRATIFIED_SHUFFLE_SPLIT) {
-    return ShuffleSplits(request);
-  }
-  return KFolds(request);
+  return request.draws() ? ShuffleSplits(request) : KFolds(request);
 }
 
 }  // namespace

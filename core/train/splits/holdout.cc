@@ -7,7 +7,7 @@
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/train/splits/draw.h"
-#include "tabserve/v1/spec/evaluation.pb.h"
+#include "tabserve/v1/spec.pb.h"
 
 namespace tabserve {
 namespace {
@@ -53,12 +53,16 @@ absl::StatusOr<Split> SplitByFile(const Problem& problem, Remarks& remarks) {
   return split;
 }
 
-absl::StatusOr<Split> SplitByShare(const spec::Holdout& holdout, const Problem& problem,
-                                   uint64_t seed, Remarks& remarks) {
+absl::StatusOr<Split> SplitByShare(const spec::Spec& spec, const Problem& problem,
+                                   Remarks& remarks) {
+  const spec::Holdout& holdout = spec.holdout();
   const RowFacts facts = problem.facts.Take(problem.usable_rows);
   ASSIGN_OR_RETURN(const Strata strata, StrataFor(holdout, problem, facts));
   const size_t test = ShareOf(holdout.fraction(), facts.rows());
-  const Split split = DrawSplit(facts, strata, {facts.rows() - test, test}, seed);
+  const size_t gap =
+      facts.order.empty() ? 0 : std::min<size_t>(spec.cv().gap(), facts.rows() - test);
+  const Split split = DrawSplit(facts, strata, {facts.rows() - test - gap, test},
+                                DeriveSeed(spec.seed(), "holdout"));
   if (test == facts.rows() || split.train.empty() || split.test.empty()) {
     return InputError("a fraction of ", FormatNumber(holdout.fraction()), " of ",
                       Counted(facts.rows(), "row"),
@@ -68,18 +72,19 @@ absl::StatusOr<Split> SplitByShare(const spec::Holdout& holdout, const Problem& 
   if (const size_t unused = facts.rows() - split.train.size() - split.test.size(); unused > 0) {
     remarks.notes.push_back(
         absl::StrCat("Left out ", Counted(unused, "row"),
-                     ", so that no group is on both sides of the holdout's cut in time."));
+                     " at the holdout's cut in time, for cv.gap or to keep a group on one side."));
   }
   return split.Of(problem.usable_rows);
 }
 
 }  // namespace
 
-absl::StatusOr<Split> MakeHoldout(const spec::Holdout& holdout, const Problem& problem,
-                                  uint64_t seed, Remarks& remarks) {
+absl::StatusOr<Split> MakeHoldout(const spec::Spec& spec, const Problem& problem,
+                                  Remarks& remarks) {
+  const spec::Holdout& holdout = spec.holdout();
   if (holdout.has_path()) return Within("holdout", SplitByFile(problem, remarks));
   if (holdout.fraction() == 0) return Split{.train = problem.usable_rows};
-  return Within("holdout", SplitByShare(holdout, problem, seed, remarks));
+  return Within("holdout", SplitByShare(spec, problem, remarks));
 }
 
 }  // namespace tabserve

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "absl/status/statusor.h"
 
 #include "tabserve/train/problem/problem.h"
@@ -9,12 +7,11 @@
 
 namespace tabserve {
 namespace spec {
-class Holdout;
+class Spec;
 }
 
 // Splits the problem's usable rows into those that fits may see and those that none does. The
 // result holds rows of the table; its test side is empty for `fraction: 0`.
-absl::StatusOr<Split> MakeHoldout(const spec::Holdout& holdout, const Problem& problem,
-                                  uint64_t seed, Remarks& remarks);
+absl::StatusOr<Split> MakeHoldout(const spec::Spec& spec, const Problem& problem, Remarks& remarks);
 
 }  // namespace tabserve

@@ -110,13 +110,12 @@ absl::StatusOr<std::unique_ptr<Training>> Prepare(TrainingRequest request) {
   const bool is_automatic = spec.pipeline().empty();
   if (!is_automatic) RETURN_IF_ERROR(ApplyOverrides(request.overrides, /*of_steps=*/true, spec));
   RETURN_IF_ERROR(CheckSpec(spec));
-  if (spec.holdout().fraction() == 0) spec.mutable_holdout()->clear_path();
+  spec::Holdout& holdout = *spec.mutable_holdout();
+  if (holdout.fraction() == 0) holdout.clear_path();
   RETURN_IF_ERROR(ReadProblem(request.repository, training));
 
   const Problem& problem = training.problem;
-  ASSIGN_OR_RETURN(training.rows,
-                   MakeHoldout(*spec.mutable_holdout(), problem, DeriveSeed(spec.seed(), "holdout"),
-                               training.remarks));
+  ASSIGN_OR_RETURN(training.rows, MakeHoldout(spec, problem, training.remarks));
   RETURN_IF_ERROR(CheckTrainable(problem.facts.Take(training.rows.train), problem.task));
   ASSIGN_OR_RETURN(training.previewer, Previewer::Create(problem, training.rows.train));
   if (is_automatic) {

@@ -63,9 +63,21 @@ void RemarkOnSearch(Training& training) {
   }
 }
 
+size_t RefusedInFolds(const Trial& trial) {
+  size_t rows = 0;
+  for (const FoldResult& fold : trial.folds) rows += fold.refused_rows;
+  return rows;
+}
+
 void RemarkOnRefusedRows(Training& training) {
-  size_t in_folds = 0;
-  for (const FoldResult& fold : training.searched.winner().folds) in_folds += fold.refused_rows;
+  const size_t in_folds = RefusedInFolds(training.searched.winner());
+  if (std::ranges::any_of(training.searched.trials, [&](const Trial& trial) {
+        return trial.failure().ok() && RefusedInFolds(trial) < in_folds;
+      })) {
+    training.remarks.warnings.emplace_back(
+        "The winner refuses rows that other candidates were scored on, so it may have won only by "
+        "answering easier rows.");
+  }
   const size_t in_holdout = training.holdout ? training.holdout->refused : 0;
   if (in_folds + in_holdout == 0) return;
   training.remarks.warnings.push_back(
@@ -129,12 +141,20 @@ absl::Status Train(Training& training, const SearchControl& control) {
   if (training.outer_validation) RETURN_IF_ERROR(Within("nested_cv", RunNested(training)));
   training.timings.search_seconds = stopwatch.seconds();
   RemarkOnSearch(training);
+  if (const Trial& winner = training.searched.winner(); RefusedInFolds(winner) > 0) {
+    RETURN_IF_ERROR(training.validation->ScoreBaseline(&*winner.candidate));
+  }
 
   RETURN_IF_ERROR(FitWinner(training));
   if (!training.rows.test.empty()) {
     ASSIGN_OR_RETURN(
         training.holdout,
         Within("holdout", training.pipeline.Predict(training.problem, training.rows.test)));
+    if (training.holdout->rows() == 0) {
+      return InputError(
+          "the pipeline refuses every holdout row, for unknown categories or missing values. "
+          "Impute them, and let encoders ignore unknown categories.");
+    }
   }
   if (training.holdout || training.validation->folds().count > 0) {
     ASSIGN_OR_RETURN(training.training_score,

@@ -28,7 +28,7 @@ size_t TableBytes(const Table& table) {
     bytes += column.numbers.size() * sizeof(double) + column.codes.size() * sizeof(Code);
     for (const std::string& text : column.dictionary) {
       const bool is_inline = text.size() <= std::string().capacity();
-      bytes += sizeof text + (is_inline ? 0 : text.size() + 1);
+      bytes += sizeof(std::string) + (is_inline ? 0 : text.size() + 1);
     }
   }
   return bytes;
