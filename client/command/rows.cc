@@ -11,11 +11,7 @@ namespace {
 csv::WantedColumn Want(const v1::Contract::Column& column) {
   csv::WantedColumn wanted{.name = column.name()};
   if (column.type() == v1::Contract::Column::NUMBER) wanted.type = ColumnType::kNumber;
-  if (column.type() == v1::Contract::Column::CATEGORY) {
-    wanted.type = ColumnType::kCategory;
-    wanted.categories = std::make_shared<std::vector<std::string>>(column.categories().begin(),
-                                                                   column.categories().end());
-  }
+  if (column.type() == v1::Contract::Column::CATEGORY) wanted.type = ColumnType::kCategory;
   wanted.missing_markers.assign(column.missing_markers().begin(), column.missing_markers().end());
   return wanted;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -53,7 +54,9 @@ Draft MakeDraft(const WantedColumn& wanted, size_t source, const Options& option
     return draft;
   }
   std::vector<std::string> markers = options.missing;
-  markers.insert(markers.end(), wanted.missing_markers.begin(), wanted.missing_markers.end());
+  // The usual ones count anyway, and dates parse faster when none is stated.
+  std::ranges::copy_if(wanted.missing_markers, std::back_inserter(markers),
+                       [&](const std::string& text) { return !IsUsualMarker(text, wanted.type); });
   draft.markers = Markers(markers);
   std::optional<Convention> convention = conventions.Stated(wanted.type);
   if (wanted.type == ColumnType::kNumber) {
@@ -106,7 +109,7 @@ class BlockReader {
     for (size_t i = 0; i < wanted_.size(); ++i) {
       Draft& draft = lane.drafts[i];
       evidence_[i] = std::exchange(draft.sightings, {}).evidence;
-      if (wanted_[i].type == ColumnType::kCategory) RemoveNewMarkers(wanted_[i], draft);
+      if (wanted_[i].type == ColumnType::kCategory) RemoveOwnMarkers(wanted_[i], draft);
       table.columns.push_back(std::exchange(draft.column, {.name = wanted_[i].name}));
     }
     return table;
@@ -127,8 +130,10 @@ class BlockReader {
     return AppendPiece(rows, piece, draft);
   }
 
-  static void RemoveNewMarkers(const WantedColumn& wanted, Draft& draft) {
-    if (!draft.markers.are_stated() && wanted.categories == nullptr) return;
+  // Those that no contract will judge: the ones stated for this file, or else a target's.
+  static void RemoveOwnMarkers(const WantedColumn& wanted, Draft& draft) {
+    const bool is_target = wanted.categories != nullptr && wanted.missing_markers.empty();
+    if (!draft.markers.are_stated() && !is_target) return;
     RemoveMarkers(draft.column, [&](const std::string& text) {
       return draft.markers.Has(text, ColumnType::kCategory) &&
              (draft.markers.are_stated() || std::ranges::count(*wanted.categories, text) == 0);

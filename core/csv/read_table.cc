@@ -161,8 +161,11 @@ absl::StatusOr<LoadedTable> ReadTable(const std::string& path, const Options& op
     for (const std::string& name : std::span(layout.names).subspan(layout.index_columns)) {
       columns.push_back({.name = name, .type = ColumnType::kText});
     }
-    for (Draft& draft : drafts)
+    for (Draft& draft : drafts) {
+      // The summary has named the markers that were seen. Later rows may hold the others too.
+      draft.column.missing_markers = draft.markers.InEffect(draft.column.type);
       columns[draft.source - layout.index_columns] = std::move(draft.column);
+    }
     return options.keep_last_row ? absl::OkStatus() : CheckForSums(loaded.table);
   };
   RETURN_IF_ERROR(

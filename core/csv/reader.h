@@ -71,8 +71,8 @@ struct WantedColumn {
   // As in Table::Column. In a coded column they are left as text for the contract to judge.
   std::vector<std::string> missing_markers;
   std::string datetime_format;
-  // kCategory: the model's known values. If they are given, a usual missing marker that is not one
-  // of them is read as missing, though the training file did not have it.
+  // kCategory with no `missing_markers`, such as a target: the known values. If they are given, a
+  // usual missing marker that is not one of them is read as missing.
   std::shared_ptr<const std::vector<std::string>> categories;
 };
 

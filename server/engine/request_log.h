@@ -11,7 +11,7 @@
 #include "tabserve/server/options.h"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace tabserve::server {

@@ -1,4 +1,4 @@
-// Reads the elements of a column in any of its encodings, as bool, double or padded text.
+// Reads the elements of a column in any of its encodings, as bool, integer, double or padded text.
 #pragma once
 
 #include <bit>
@@ -36,7 +36,7 @@ struct Bfloat16 {
   explicit operator double() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
 };
 
-template <typename Stored, typename Cell = double, typename Sink>
+template <typename Stored, typename Cell = Stored, typename Sink>
 void ReadFixed(absl::string_view bytes, Sink& shared_sink) {
   // Here and below, a copy that nothing else can reach stays in registers.
   Sink sink = shared_sink;
@@ -88,20 +88,19 @@ void ReadRawNumbers(Element element, absl::string_view bytes, Sink& sink) {
     case Element::kUint64:
       return ReadFixed<uint64_t>(bytes, sink);
     case Element::kFloat16:
-      return ReadFixed<Float16>(bytes, sink);
+      return ReadFixed<Float16, double>(bytes, sink);
     case Element::kBfloat16:
-      return ReadFixed<Bfloat16>(bytes, sink);
+      return ReadFixed<Bfloat16, double>(bytes, sink);
     case Element::kFloat:
-      return ReadFixed<float>(bytes, sink);
+      return ReadFixed<float, double>(bytes, sink);
     default:
       return ReadFixed<double>(bytes, sink);
   }
 }
 
-template <typename Stored, typename Cell = double, typename Sink>
+template <typename Cell, typename Sink>
 void ReadVarints(const FieldPath& path, Sink& sink) {
-  ForEachVarint(path,
-                [&](uint64_t bits) { sink.Put(static_cast<Cell>(static_cast<Stored>(bits))); });
+  ForEachVarint(path, [&](uint64_t bits) { sink.Put(static_cast<Cell>(bits)); });
 }
 
 template <typename Sink>
@@ -109,7 +108,7 @@ void ReadFieldNumbers(Element element, const FieldPath& path, Sink& sink) {
   const auto read_run = [&](absl::string_view run) { ReadRawNumbers(element, run, sink); };
   switch (element) {
     case Element::kBool:
-      return ReadVarints<bool, bool>(path, sink);
+      return ReadVarints<bool>(path, sink);
     case Element::kInt8:
     case Element::kInt16:
     case Element::kInt32:

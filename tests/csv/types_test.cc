@@ -84,19 +84,32 @@ TEST(Numbers, AFewWordsAreRefusedAndManyMakeCategories) {
   EXPECT_TRUE(FailsWith(Load(ColumnOf({"1", "-inf"})), "line 3", "not a finite number"));
 }
 
-TEST(Gaps, TheUsualMarkersAreMissingAndRemembered) {
+TEST(Gaps, TheUsualMarkersAreMissing) {
   const Texts markers = {"#N/A", "?", "N/A", "NA", "NaN", "null"};
   for (const char* value : {"1.5", "word", "2024-01-31"}) {
     Texts cells = markers;
     cells.insert(cells.end(), {"", " ", value});
     EXPECT_THAT(Read(cells), ElementsAre(::testing::_, "", "", "", "", "", "", "", "", value));
-    EXPECT_EQ(ValueOrThrow(Load(ColumnOf(cells))).table.columns[0].missing_markers, markers);
   }
   EXPECT_THAT(Read({"None", "some"}), ElementsAre("x:category", "None", "some"));
   EXPECT_THAT(Read({"", "NA"}), ElementsAre("x:number", "", ""));
   EXPECT_THAT(Read({"-999.0", "NA", "1"}, {.missing = {"-999"}}),
               ElementsAre("x:number", "", "", "1"));
   EXPECT_EQ(ShownFirstColumn(ColumnOf({"null"}), {}, {{{"x", ColumnType::kText}}})[1], "null");
+}
+
+TEST(Gaps, AColumnKeepsTheMarkersInEffectAndTheSummaryNamesThoseSeen) {
+  using ::testing::IsSupersetOf;
+  const auto kept = [](const char* value, const csv::Options& options = {}) {
+    return ValueOrThrow(Load(ColumnOf({value}), options)).table.columns[0].missing_markers;
+  };
+  EXPECT_THAT(kept("word"), IsSupersetOf({"?", "NA", "null"}));
+  EXPECT_THAT(kept("word"), ::testing::Not(::testing::Contains("None")));
+  EXPECT_THAT(kept("word", {.missing = {"-"}}), ElementsAre("-"));
+  EXPECT_THAT(kept("2024-01-31", {.missing = {"-"}}), IsSupersetOf({"-", "NA", "NaT"}));
+  EXPECT_THAT(kept("1.5", {.missing = {"-999"}}), ElementsAre("-999"));
+  EXPECT_THAT(ValueOrThrow(Load(ColumnOf({"word", "?"}))).dialect,
+              ::testing::Contains("'?' read as missing"));
 }
 
 TEST(Gaps, NaAmongCodesMayBeNamibia) {
@@ -167,6 +180,9 @@ TEST(Blocks, OneRowReadsAsTheTrainingFileDid) {
   country.categories = std::make_shared<const Texts>(Texts{"DE", "NA"});
   EXPECT_THAT(ValueOrThrow(ShownBlocks(ColumnOf({"NA", "?"}), {country}))[0],
               ElementsAre("x:category", "NA", ""));
+  country.missing_markers = {"-"};
+  EXPECT_THAT(ValueOrThrow(ShownBlocks(ColumnOf({"-", "?"}), {country}))[0],
+              ElementsAre("x:category", "-", "?"));
 }
 
 TEST(Blocks, KeepToWhatEarlierOnesProved) {

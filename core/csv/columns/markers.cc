@@ -5,12 +5,15 @@
 #include "tabserve/base/text.h"
 
 namespace tabserve::csv {
+namespace {
+
+constexpr absl::string_view kAnywhere[] = {"NA",   "N/A", "n/a",  "NaN",  "nan", "null",
+                                           "NULL", "?",   "#N/A", "<NA>", "\\N"};
+constexpr absl::string_view kAmongQuantities[] = {"None", "Null", "na", "NAN", "-nan", "NaT"};
+
+}  // namespace
 
 bool IsUsualMarker(absl::string_view text, ColumnType type) {
-  static constexpr absl::string_view kAnywhere[] = {"NA",   "N/A", "n/a",  "NaN",  "nan", "null",
-                                                    "NULL", "?",   "#N/A", "<NA>", "\\N"};
-  static constexpr absl::string_view kAmongQuantities[] = {"None", "Null", "na",
-                                                           "NAN",  "-nan", "NaT"};
   if (text.size() > 4 || type == ColumnType::kText) return false;
   return std::ranges::count(kAnywhere, text) > 0 ||
          (type != ColumnType::kCategory && std::ranges::count(kAmongQuantities, text) > 0);
@@ -35,6 +38,19 @@ const std::string* Markers::Spelling(double number) const {
     if (value == number) return &text;
   }
   return nullptr;
+}
+
+std::vector<std::string> Markers::InEffect(ColumnType type) const {
+  if (type == ColumnType::kText) return {};
+  // The empty marker says something only here, where it replaces the usual ones.
+  if (type == ColumnType::kCategory && are_stated()) return stated_;
+  std::vector<std::string> markers;
+  for (const std::string& text : stated_) NoteMarker(text, markers);
+  if (type == ColumnType::kNumber) return markers;
+  for (const absl::string_view text : kAnywhere) NoteMarker(text, markers);
+  if (type == ColumnType::kCategory) return markers;
+  for (const absl::string_view text : kAmongQuantities) NoteMarker(text, markers);
+  return markers;
 }
 
 void NoteMarker(absl::string_view text, std::vector<std::string>& seen) {

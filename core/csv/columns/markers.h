@@ -24,6 +24,10 @@ class Markers {
   // The stated marker that spells this number, so that -999 stands for -999.0 too; or null.
   const std::string* Spelling(double number) const;
 
+  // What a contract must know to read a column of that type as Has does. Among numbers the usual
+  // markers are left out, since only a file can hold them, and its reader knows them.
+  std::vector<std::string> InEffect(ColumnType type) const;
+
   bool are_stated() const { return !stated_.empty(); }
   bool has_numbers() const { return !numbers_.empty(); }
 

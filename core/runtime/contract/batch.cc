@@ -60,6 +60,8 @@ Batch::Writer Batch::WriterOf(int column) {
   Writer writer;
   writer.batch_ = this;
   writer.column_ = column;
+  writer.has_long_integers_ =
+      rules(column).type == ColumnType::kCategory && rules(column).has_long_integers;
   if (rules(column).type == ColumnType::kNumber) writer.numbers_ = mutable_cells<double>(column);
   if (rules(column).type == ColumnType::kCategory) writer.codes_ = mutable_cells<Code>(column);
   writer.short_texts_ = rules(column).categories.short_texts();
@@ -121,7 +123,10 @@ void Batch::NoteMissing(int column, size_t row) {
 }
 
 void Batch::FinishNumbers(int column) {
-  const std::span<const double> numbers = cells<double>(column);
+  const std::span<double> numbers(mutable_cells<double>(column), rows_);
+  for (const double marker : rules(column).missing_numbers) {
+    std::ranges::replace(numbers, marker, kMissingNumber);
+  }
   const double min = rules(column).min;
   const double max = rules(column).max;
   if (AllWithin(numbers, min, max)) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
 
 #include "tabserve/base/buffer.h"
 #include "tabserve/runtime/contract/contract.h"
@@ -49,6 +51,13 @@ class Batch {
         batch_->SetNumber(column_, row, value);
       }
     }
+    void Set(size_t row, std::integral auto value) const {
+      if (has_long_integers_) [[unlikely]] {
+        batch_->SetText(column_, row, absl::StrCat(+value));
+      } else {
+        Set(row, static_cast<double>(value));
+      }
+    }
     // The text must be padded: see kTextPadding.
     void Set(size_t row, absl::string_view padded) const {
       if (const Code code = short_texts_.Find(padded); code >= 0 && codes_ != nullptr) [[likely]] {
@@ -63,6 +72,7 @@ class Batch {
 
     Batch* batch_ = nullptr;
     int column_ = 0;
+    bool has_long_integers_ = false;
     // Null unless the column is of that type.
     double* numbers_ = nullptr;
     Code* codes_ = nullptr;

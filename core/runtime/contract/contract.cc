@@ -4,12 +4,36 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
+
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/v1/fitted/contract.pb.h"
 
 namespace tabserve {
 namespace {
+
+std::vector<double> MissingNumbers(const fitted::Column& stored) {
+  std::vector<double> numbers;
+  if (stored.type() != fitted::Column::NUMBER) return numbers;
+  for (const std::string& marker : stored.missing_markers()) {
+    if (const std::optional<double> number = ParseNumber(marker)) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+// "007" is not, since no integer is written so.
+bool IsInteger(absl::string_view text) {
+  if (text == "0") return true;
+  absl::ConsumePrefix(&text, "-");
+  return !text.empty() && text[0] != '0' && std::ranges::all_of(text, absl::ascii_isdigit);
+}
+
+bool HasLongIntegers(const fitted::Categories& categories) {
+  return categories.kind() == fitted::Categories::TEXTS && !categories.values().empty() &&
+         std::all_of(categories.values().begin(), categories.values().end(), IsInteger);
+}
 
 absl::StatusOr<Contract::Column> CreateColumn(const fitted::Column& stored) {
   if (!fitted::Column::Type_IsValid(stored.type())) {
@@ -24,6 +48,8 @@ absl::StatusOr<Contract::Column> CreateColumn(const fitted::Column& stored) {
       .type = static_cast<ColumnType>(stored.type()),
       .categories = std::move(categories),
       .missing_markers = {stored.missing_markers().begin(), stored.missing_markers().end()},
+      .missing_numbers = MissingNumbers(stored),
+      .has_long_integers = HasLongIntegers(stored.categories()),
       .datetime_format = stored.datetime_format(),
       .min = stored.min(),
       .max = stored.max(),

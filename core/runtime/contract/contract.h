@@ -25,6 +25,10 @@ class Contract {
     ColumnType type = ColumnType::kNumber;
     Vocabulary categories;
     std::vector<std::string> missing_markers;
+    // kNumber: the markers that are numbers, such as -999.
+    std::vector<double> missing_numbers;
+    // kCategory: the values are integers, kept as texts because a double would round some.
+    bool has_long_integers = false;
     std::string datetime_format;
     double min = 0;
     double max = 0;

@@ -32,16 +32,19 @@ std::string FitColumn(const Problem& problem, int position, const InputChoice& c
   column.set_name(source.name);
   column.set_type(static_cast<fitted::Column::Type>(source.type));
   column.set_datetime_format(source.datetime_format);
-  column.mutable_missing_markers()->Assign(source.missing_markers.begin(),
-                                           source.missing_markers.end());
+  const auto declared = choice.declared_categories.find(source.name);
+  const std::span<const std::string> declared_values = declared == choice.declared_categories.end()
+                                                           ? std::span<const std::string>()
+                                                           : declared->second;
+  // The reader has removed the markers, so only a declared category can be spelled like one.
+  for (const std::string& marker : source.missing_markers) {
+    if (std::ranges::count(declared_values, marker) == 0) column.add_missing_markers(marker);
+  }
   if (!source.is_coded()) FitRange(source, rows, column);
   if (source.type != ColumnType::kCategory) return "";
 
-  const auto declared = choice.declared_categories.find(source.name);
-  CodedCategories merged =
-      MergeSpellings(source, CountCodes(source, rows), problem.is_case_sensitive[position],
-                     declared == choice.declared_categories.end() ? std::span<const std::string>()
-                                                                  : declared->second);
+  CodedCategories merged = MergeSpellings(source, CountCodes(source, rows),
+                                          problem.is_case_sensitive[position], declared_values);
   *column.mutable_categories() = std::move(merged.categories);
   if (merged.merges.empty()) return "";
   constexpr size_t kShown = 3;
