@@ -9,6 +9,17 @@ dependencies:
   - python-rapidjson
   - scikit-learn=1.8
   - imbalanced-learn
+  - lightgbm=*=cpu*
+  - py-xgboost=*=cpu*
   - pandas
+  - pyarrow
   - pytest
   - ruff
+  - mypy
+  - pandas-stubs
+  - types-protobuf
+  - grpcio-tools
+  - python-build
+  - hatchling
+  - pip
+  - pyyaml
