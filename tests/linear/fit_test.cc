@@ -107,6 +107,25 @@ TEST(LogisticRegression, ReachesTheOptimumOfEveryPenalty) {
   }
 }
 
+// As after `drop: first`, or a selector that keeps part of a group.
+TEST(LogisticRegression, ConvergesInAFewStepsWhenRowsLackAnIndicator) {
+  std::vector<Code> rare;
+  std::vector<Code> common;
+  RowFacts facts;
+  for (int row = 0; row < 700; ++row) {
+    rare.push_back(row % 11 == 0 ? 0 : -1);
+    common.push_back(row % 4 - 1);
+    facts.target.push_back(row % 7 < row % 4 + 2);
+  }
+  const Problem problem = {
+      MakeDataset({IndicatorColumn("rare", 1, rare), IndicatorColumn("common", 3, common)}, facts),
+      MakeTask(2)};
+  Remarks remarks;
+  ExpectOptimal(Fit<spec::LogisticRegression>("max_iter: 8", problem, &remarks), problem,
+                {.l2 = 1});
+  EXPECT_THAT(remarks.warnings, IsEmpty());
+}
+
 TEST(LogisticRegression, NeedsNoPenaltyDespiteRedundantIndicators) {
   const Problem problem = RandomProblem({.rows = 900, .indicator_groups = 2, .classes = 3});
   ExpectOptimal(Fit<spec::LogisticRegression>("penalty: NONE", problem), problem, {});

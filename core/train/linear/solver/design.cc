@@ -36,7 +36,7 @@ Design::Design(const Dataset& data, bool has_intercept)
     (is_number ? numbers : groups).push_back(field);
     if (is_number) first_features[field] = dense_++;
   }
-  first_indicator_ = RoundUp(dense_ + 1, 4);
+  first_indicator_ = RoundUp(dense_ + 2, 4);
   centers_.resize(dense_);
   scales_.resize(first_indicator_);
   std::ranges::stable_sort(groups, {}, [&](size_t field) { return schema[field].width(); });
@@ -214,14 +214,16 @@ Vector Design::Diagonal(size_t scores, WeightFunction weights) const {
 Vector Design::Gram(Prefix prefix, size_t score, WeightFunction weights) const {
   const size_t size = prefix.features;
   const size_t width = first_indicator_;
+  // This spare feature's column collects each indicator's total weight: its diagonal cell.
+  const size_t totals = dense_ + 1;
   const auto add = [&](Tile tile, double* weighted, double* sums) {
     std::array<double, kTileRows> weight;
     weights(score, tile.first_row, {weight.data(), tile.rows});
     for (size_t row = 0; row < tile.rows; ++row) {
       double* out = weighted + row * width;
       std::fill_n(out + width - 4, 4, 0);
-      // The spare feature's column collects each indicator's total weight: its diagonal cell.
-      const double own = out[dense_] = weight[row];
+      out[dense_] = 0;
+      const double own = out[totals] = weight[row];
 #pragma GCC unroll 4
       for (size_t i = 0; i < dense_; ++i) out[i] = own * tile.numbers[i * kTileRows + row];
     }
@@ -245,8 +247,10 @@ Vector Design::Gram(Prefix prefix, size_t score, WeightFunction weights) const {
   Vector gram(size * size);
   const size_t entries = dense_ + prefix.groups;
   SumOverTiles(entries * entries / 2, width, gram, add);
-  for (size_t i = width; i < size; ++i) gram[i * size + i] = gram[i * size + dense_];
-  for (size_t i = 0; i < size; ++i) gram[dense_ * size + i] = gram[i * size + dense_] = 0;
+  for (size_t i = width; i < size; ++i) gram[i * size + i] = gram[i * size + totals];
+  for (const size_t spare : {dense_, totals}) {
+    for (size_t i = 0; i < size; ++i) gram[spare * size + i] = gram[i * size + spare] = 0;
+  }
   return gram;
 }
 
