@@ -1,0 +1,1 @@
+"""Calls a tabserve server with DataFrames, and exports fitted pipelines to it."""
