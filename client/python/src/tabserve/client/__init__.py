@@ -1,0 +1,1 @@
+"""The gRPC client. Its public names are exported by `tabserve`."""

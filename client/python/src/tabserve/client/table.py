@@ -1,0 +1,123 @@
+"""A caller's rows, cut into parts and written into requests."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tabserve.client.columns import Cell, Column, Kind, column_of_array, column_of_cells
+from tabserve.client.errors import ContractError, Violation
+from tabserve.client.messages import pack_doubles, pack_varints
+
+Rows = pd.DataFrame | Iterable[Mapping[str, Any]]
+
+# Covers any number, and what protobuf puts around a text.
+CELL_BYTES = 10
+LARGEST_EXACT_DOUBLE = 2**53
+
+
+class Table:
+    def __init__(self, rows: Rows) -> None:
+        self._columns: dict[str, Column] = {}
+        # For each name that only some dicts have, which of them do.
+        self._presence: dict[str, list[bool]] = {}
+        self.index: pd.Index[Any]
+        if isinstance(rows, pd.DataFrame):
+            self.index = rows.index
+            for name, series in rows.items():
+                self._add(str(name), column_of_array, series.array)
+        else:
+            self._add_records(rows)
+        # The slow form lets the server blame the very rows that lack a key or have a stray type.
+        self.needs_rows = (
+            bool(self._presence)
+            or not self._columns
+            or any(column.kind is Kind.MIXED for column in self._columns.values())
+        )
+
+    def _add_records(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        records = list(rows)
+        if isinstance(rows, Mapping) or not all(isinstance(one, Mapping) for one in records):
+            raise TypeError(
+                f"rows must be a DataFrame or a list of dicts, and this {type(rows).__name__} is "
+                "neither. Put a single row in a list."
+            )
+        self.index = pd.RangeIndex(len(records))
+        for name, count in Counter(chain.from_iterable(records)).items():
+            self._add(str(name), column_of_cells, [record.get(name) for record in records])
+            if count < len(records):
+                self._presence[str(name)] = [name in record for record in records]
+
+    def _add(self, name: str, convert: Callable[[Any], Column], cells: Any) -> None:
+        if name in self._columns:
+            violation = Violation(name, None, "repeated_column", "it is given more than once.")
+            raise ContractError(f"column {name!r}: {violation.description}", [violation])
+        try:
+            self._columns[name] = convert(cells)
+        except TypeError as error:
+            raise TypeError(
+                f"column {name!r}: {error}. Send numbers, booleans, texts and datetimes, or drop "
+                "the column."
+            ) from None
+        except UnicodeEncodeError:
+            raise ValueError(f"column {name!r} holds text that is not valid Unicode.") from None
+
+    def parts(self, most_rows: int, most_bytes: int) -> Iterator[slice]:
+        """Consecutive ranges of rows: at least one, and none empty unless the table is."""
+        rows = len(self.index)
+        if rows <= 1:
+            yield slice(0, rows)
+            return
+        sizes = np.zeros(rows, np.int64)
+        for name, column in self._columns.items():
+            sizes += column.text_bytes() + (CELL_BYTES + (len(name) if self.needs_rows else 0))
+        bytes_before = np.append(0, sizes.cumsum())
+        begin = 0
+        while begin < rows:
+            fitting = bytes_before.searchsorted(bytes_before[begin] + most_bytes, "right") - 1
+            end = min(max(int(fitting), begin + 1), begin + most_rows)
+            yield slice(begin, end)
+            begin = end
+
+    def write(self, part: slice, request: Any) -> None:
+        if not self.needs_rows:
+            for name, column in self._columns.items():
+                _write_column(column[part], request.columns.add(name=name))
+            return
+        rows = {row: request.rows.add().fields for row in range(part.start, part.stop)}
+        for name, column in self._columns.items():
+            presence = self._presence.get(name)
+            for (row, fields), cell in zip(rows.items(), column[part].cells(), strict=True):
+                if presence is None or presence[row]:
+                    _write_cell(cell, fields[name])
+
+
+def _write_column(column: Column, message: Any) -> None:
+    if column.is_null.any():
+        message.null_rows.append(pack_varints(np.flatnonzero(column.is_null)))
+    if column.kind is Kind.NUMBERS:
+        message.numbers.append(pack_doubles(column.values))
+    elif column.kind is Kind.INTEGERS:
+        message.integers.append(pack_varints(column.values))
+    elif column.kind is Kind.BOOLEANS:
+        message.booleans.append(pack_varints(column.values))
+    else:
+        # Only the texts that these rows use are sent.
+        codes, used = pd.factorize(np.where(column.is_null, -1, column.values))
+        texts = [column.dictionary[code] if code >= 0 else b"" for code in used.tolist()]
+        message.coded.dictionary.extend(texts)
+        message.coded.codes.append(pack_varints(codes))
+
+
+def _write_cell(cell: Cell, value: Any) -> None:
+    if cell is None:
+        value.null_value = 0
+    elif isinstance(cell, bool):
+        value.bool_value = cell
+    elif isinstance(cell, str) or (isinstance(cell, int) and abs(cell) > LARGEST_EXACT_DOUBLE):
+        value.string_value = str(cell)
+    else:
+        value.number_value = cell
