@@ -71,8 +71,7 @@ def trained(bench, kind):
 
 def train_onnx(path, kind):
     """Writes the model, and returns scikit-learn's probabilities for the table's first rows."""
-    # The load generator sends a missing category as the empty text.
-    rows = pd.read_csv(shared_data("adult.csv"), skipinitialspace=True).replace("?", "")
+    rows = pd.read_csv(shared_data("adult.csv"), skipinitialspace=True)
     labels = (rows.pop(TARGET) == ">50K").astype(int)
     rows = rows.rename(columns=lambda name: name.replace("-", "_"))
     numbers = list(rows.select_dtypes("number"))
@@ -81,7 +80,7 @@ def train_onnx(path, kind):
     scale = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
     encode = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     if kind == IMPUTED:
-        encode = make_pipeline(SimpleImputer(missing_values="", strategy="most_frequent"), encode)
+        encode = make_pipeline(SimpleImputer(missing_values="?", strategy="most_frequent"), encode)
     prepare = ColumnTransformer([("num", scale, numbers), ("cat", encode, categories)])
     pipeline = make_pipeline(prepare, MODELS[kind][1]).fit(rows, labels)
 
