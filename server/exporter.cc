@@ -44,6 +44,8 @@ constexpr Name kShadowDropped = {"tabserve_shadow_dropped_total",
 constexpr Name kInfo = {"tabserve_model_info", "1 for each loaded version."};
 constexpr Name kLoadFailures = {"tabserve_model_load_failures_total",
                                 "Artifacts and routing files that could not be loaded."};
+constexpr Name kLoadFailing = {"tabserve_model_load_failing",
+                               "1 while a routing file, or a version that it names, is bad."};
 
 Labels With(Labels labels, std::string name, absl::string_view value) {
   labels.push_back({std::move(name), std::string(value)});
@@ -126,7 +128,8 @@ class Collector final : public prometheus::Collectable {
     }
     AddRequests({{"model", ""}, {"version", ""}}, unrouted_.Total(), out);
     for (const auto& [name, failures] : catalog->load_failures) {
-      out.Counter(kLoadFailures, {{"model", name}}, failures);
+      out.Counter(kLoadFailures, {{"model", name}}, failures.count);
+      out.Gauge(kLoadFailing, {{"model", name}}, failures.persists ? 1 : 0);
     }
     out.AddProcess();
     return std::move(out).Take();

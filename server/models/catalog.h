@@ -68,10 +68,18 @@ class Model {
   std::vector<std::string> known_columns_;
 };
 
+struct LoadFailures {
+  uint64_t count = 0;
+  // Whether what is served still differs from what the files ask for.
+  bool persists = false;
+
+  bool operator==(const LoadFailures&) const = default;
+};
+
 struct Catalog {
   std::map<std::string, std::shared_ptr<const Model>, std::less<>> models;
   // By model, including those that never loaded.
-  std::map<std::string, uint64_t> load_failures;
+  std::map<std::string, LoadFailures> load_failures;
 
   bool operator==(const Catalog&) const = default;
 };

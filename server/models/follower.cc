@@ -68,11 +68,13 @@ absl::Status Follower::Refresh() {
 
 void Follower::Publish() {
   Catalog catalog;
-  if (listing_failures_ > 0) catalog.load_failures[""] = listing_failures_;
+  if (listing_failures_ > 0) catalog.load_failures[""] = {listing_failures_, !listing_status_.ok()};
   for (const auto& [source, followed] : followed_) {
     const ModelLoader& loader = followed.loader;
     if (loader.model()) catalog.models[loader.name()] = loader.model();
-    catalog.load_failures[loader.name()] += loader.failures();
+    LoadFailures& failures = catalog.load_failures[loader.name()];
+    failures.count += loader.failures();
+    failures.persists |= loader.is_failing();
   }
   if (catalog != *catalog_.Get()) catalog_.Publish(std::move(catalog));
 }

@@ -65,6 +65,11 @@ absl::Status ModelLoader::Refresh() {
   return live.status;
 }
 
+bool ModelLoader::is_failing() const {
+  return !routing_status_.ok() ||
+         std::ranges::any_of(slots_, [](const auto& entry) { return !entry.second.status.ok(); });
+}
+
 const ModelLoader::Slot& ModelLoader::Update(VersionNumber number) {
   const std::string path = source_.is_artifact ? source_.path : ArtifactPath(source_.path, number);
   Slot& slot = slots_[number];

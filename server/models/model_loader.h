@@ -38,6 +38,8 @@ class ModelLoader {
   // Null until the model has loaded.
   const std::shared_ptr<const Model>& model() const { return model_; }
   uint64_t failures() const { return failures_; }
+  // Whether the routing file, or a version that it asks for, is bad at present.
+  bool is_failing() const;
 
  private:
   // What stat says of a file. It changes when the file does, or a link on the way to it.

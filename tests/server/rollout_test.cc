@@ -74,6 +74,15 @@ TEST_F(Rollout, BadFilesLeaveTheLastGoodState) {
   EXPECT_EQ(connection_.AnsweringVersion(), 1);
 }
 
+TEST_F(Rollout, AFailedLoadShowsUntilItIsPutRight) {
+  for (const char* bad : {"live: [", "live: 7", "{live: 1, shadow: 7}"}) {
+    models_.Route(bad);
+    ASSERT_TRUE(Reaches("tabserve_model_load_failing", 1)) << bad;
+    models_.Route("live: 1");
+    ASSERT_TRUE(Reaches("tabserve_model_load_failing", 0)) << bad;
+  }
+}
+
 TEST_F(Rollout, ModelsComeAndGo) {
   const std::string other = models_.path() + "/other";
   std::filesystem::copy(models_.path() + "/toy", other, std::filesystem::copy_options::recursive);
