@@ -65,6 +65,8 @@ absl::StatusOr<Routing> Promoted(Routing routing, VersionNumber version,
     return Routing{version, {routing.previous.end() - kept, routing.previous.end()}};
   }
   if (version == routing.live) {
+    // So that a scheduled retraining works on its first run, whose version is live at once.
+    if (!promotion.version) return routing;
     return InputError("version ", version, " is live, so it cannot be a canary or a shadow too.");
   }
   if (promotion.role == Promotion::kShadow) {

@@ -61,6 +61,13 @@ class VersionCommands : public ::testing::Test {
       "name: d\ntarget: progression\npipeline: [standard_scaler, {name: model, ridge: {}}]");
 };
 
+TEST_F(VersionCommands, TheLatestNeedsNoTrialOnceItIsLive) {
+  Succeed({"promote", model_, "2"});
+  EXPECT_EQ(Succeed({"promote", model_, "latest", "--canary", "5"}),
+            "No change: version 2 live.\n");
+  EXPECT_THAT(Refuse({"promote", model_, "2", "--canary", "5"}), HasSubstr("is live"));
+}
+
 TEST_F(VersionCommands, TakeAVersionInAndOutAgain) {
   EXPECT_THAT(Succeed({"promote", model_, "2", "--shadow"}), HasSubstr("version 2 as a shadow"));
   EXPECT_THAT(Succeed({"promote", model_, "2", "--canary", "2.5"}), HasSubstr("on 2.5% of"));
