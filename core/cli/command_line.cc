@@ -117,6 +117,9 @@ class CommandLine {
         .add_option("--shard", train_.shard,
                     "Run one of N parts of the search, for `merge` to finish")
         ->type_name("I/N");
+    merge.add_option("--wait", train_.wait_seconds, "Wait up to this long for the shards to finish")
+        ->type_name("SECONDS")
+        ->check(CLI::NonNegativeNumber);
   }
 
   void AddProfileCommand() {

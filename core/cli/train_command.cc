@@ -1,6 +1,9 @@
 #include "tabserve/cli/train_command.h"
 
+#include <algorithm>
+#include <chrono>
 #include <filesystem>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -10,6 +13,7 @@
 
 #include "tabserve/base/sha256.h"
 #include "tabserve/base/status.h"
+#include "tabserve/base/stopwatch.h"
 #include "tabserve/base/text.h"
 #include "tabserve/base/version.h"
 #include "tabserve/cli/terminal.h"
@@ -98,13 +102,27 @@ absl::Status RunShard(const TrainArguments& arguments) {
       " is done. When all are, run `tabserve merge` with the same arguments but --shard.\n"));
 }
 
+// Returns when every fit has a result or the time is up, which the merge itself then reports.
+void AwaitShards(const Training& training, Journal& journal, int seconds) {
+  const auto is_incomplete = [&] {
+    const SearchControl control{.journal = &journal, .only_merges = true};
+    return absl::IsFailedPrecondition(training.search->Run(*training.validation, control).status());
+  };
+  for (const Stopwatch waited; waited.seconds() < seconds && is_incomplete(); journal.Reread()) {
+    const double pause = std::clamp(waited.seconds() / 10, 0.05, 10.0);
+    std::this_thread::sleep_for(std::chrono::duration<double>(pause));
+  }
+}
+
 absl::Status TrainAndSeal(const TrainArguments& arguments, bool only_merges) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Training> training, PrepareFrom(arguments));
   if (only_merges) RETURN_IF_ERROR(CheckCanBeSharded(*training));
   std::unique_ptr<Journal> journal;
   if (training->search->planned() > 1 || only_merges) {
     ASSIGN_OR_RETURN(journal, OpenJournal(*training, arguments.models));
-    if (journal->earlier_results() > 0 && !only_merges) {
+    if (only_merges) {
+      AwaitShards(*training, *journal, arguments.wait_seconds);
+    } else if (journal->earlier_results() > 0) {
       PrintNotes({{absl::StrCat("resuming, with ", Counted(journal->earlier_results(), "fit"),
                                 " done earlier.")}});
     }

@@ -21,6 +21,8 @@ struct TrainArguments {
   csv::Options reading;
   // "I/N", or empty.
   std::string shard;
+  // How long `merge` waits for shards that are still running.
+  int wait_seconds = 0;
   bool dry_run = false;
   bool json = false;
 };

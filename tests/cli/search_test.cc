@@ -92,6 +92,21 @@ TEST_F(Searching, ShardsMergeIntoWhatASingleRunGives) {
   }
 }
 
+TEST_F(Searching, AMergeCanWaitForItsShards) {
+  Output(ArgumentsFor("train", grids_, {"--shard", "0/2"}));
+  EXPECT_THAT(RunTabserve(ArgumentsFor("merge", grids_, {"--wait", "1"})).err,
+              HasSubstr("no result yet"));
+
+  const Arguments last_shard = ArgumentsFor("train", grids_, {"--shard", "1/2"});
+  Arguments command = ArgumentsFor("merge", grids_, {"--wait", "60", "--json"});
+  command.insert(command.begin(), ProgramPath("tabserve"));
+  Process merge(command);
+  Output(last_shard);
+  const Outcome merged = merge.Wait();
+  ASSERT_EQ(merged.exit_status, 0) << merged.err;
+  EXPECT_EQ(Json::parse(merged.out)["sha256"], Train(grids_)["sha256"]);
+}
+
 TEST_F(Searching, AKilledSearchResumesToTheSameResult) {
   WriteData(MakeTable(4000));
   const std::string spec =

@@ -30,14 +30,19 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& folder
                   error);
 
   std::unique_ptr<Journal> journal(new Journal(folder, std::move(file)));
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+  journal->Reread();
+  return journal;
+}
+
+void Journal::Reread() {
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
     // A file that cannot be read only means that its results are computed again.
     const std::string text = ReadFile(entry.path(), std::numeric_limits<int>::max()).value_or("");
     std::vector<absl::string_view> lines = absl::StrSplit(text, '\n');
     lines.pop_back();
-    for (const absl::string_view line : lines) journal->ReadLine(line);
+    for (const absl::string_view line : lines) ReadLine(line);
   }
-  return journal;
 }
 
 // A line is: trial, fold, refused rows, the escaped error or nothing, and the scores, between tabs.

@@ -21,6 +21,9 @@ class Journal {
   // Creates the folder if need be, and reads what earlier runs left there.
   static absl::StatusOr<std::unique_ptr<Journal>> Open(const std::string& folder);
 
+  // Takes in what other processes have recorded since. Not while a search is running.
+  void Reread();
+
   // What an earlier run recorded, or null.
   const FoldResult* Find(size_t trial, size_t fold) const;
   size_t earlier_results() const { return earlier_.size(); }
