@@ -1,10 +1,9 @@
-import json
-import socket
 import subprocess
-from urllib.parse import urlencode
 from urllib.request import urlopen
 
 import pytest
+
+from tests.interop.prometheus import prometheus
 
 UNKNOWN_RATE = (
     "rate(tabserve_unknown_categories_total[5m])"
@@ -12,36 +11,12 @@ UNKNOWN_RATE = (
 )
 
 
-def free_address():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return f"127.0.0.1:{listener.getsockname()[1]}"
-
-
 @pytest.fixture
 def query(server, tmp_path, wait_for):
-    """Starts Prometheus. Gives a function that waits for a PromQL query to return some series."""
     job = {"job_name": "tabserve", "static_configs": [{"targets": [server.metrics_address]}]}
-    config = tmp_path / "prometheus.yaml"
-    config.write_text(json.dumps({"global": {"scrape_interval": "200ms"}, "scrape_configs": [job]}))
-    address, log = free_address(), tmp_path / "log"
-    command = [
-        "prometheus",
-        f"--config.file={config}",
-        f"--storage.tsdb.path={tmp_path / 'data'}",
-        f"--web.listen-address={address}",
-    ]
-
-    def ask(promql):
-        if "Server is ready" not in log.read_text():
-            return []
-        with urlopen(f"http://{address}/api/v1/query?{urlencode({'query': promql})}") as reply:
-            return json.load(reply)["data"]["result"]
-
-    with log.open("w") as sink, subprocess.Popen(command, stderr=sink) as process:
-        try:
-            yield lambda promql: wait_for(lambda: ask(promql), log)
-        finally:
-            process.kill()
+    config = {"global": {"scrape_interval": "200ms"}, "scrape_configs": [job]}
+    with prometheus(config, tmp_path, wait_for) as ask:
+        yield ask
 
 
 def test_promql_returns_the_unknown_category_rate_that_was_sent(server, examples, query):
