@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
+#include "grpc/grpc.h"
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/version.h"
@@ -38,6 +39,8 @@ void TuneLibraries() {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   // Debian's Abseil tracks the order of locks, which gRPC takes many of in each call.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  // Never undone: gRPC's last teardown can wait ten seconds for an idle thread of its own.
+  grpc_init();
 }
 
 // One bad model does not stop the others from being served, and an empty repository is waited on.

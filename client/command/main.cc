@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "CLI/CLI.hpp"
+#include "grpc/grpc.h"
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/version.h"
@@ -109,6 +110,8 @@ int Main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  // Never undone: gRPC's last teardown can wait ten seconds for an idle thread of its own.
+  grpc_init();
   const absl::StatusOr<Client> client = Client::Create(arguments.connection);
   return ReportExit(kProgram, client.ok() ? command(*client, arguments) : client.status());
 }
