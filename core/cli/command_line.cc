@@ -5,9 +5,7 @@
 #include <new>
 #include <string>
 
-#include "CLI/App.hpp"
-#include "CLI/Config.hpp"
-#include "CLI/Formatter.hpp"
+#include "CLI/CLI.hpp"
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/version.h"

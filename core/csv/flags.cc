@@ -1,8 +1,6 @@
 #include "tabserve/csv/flags.h"
 
-#include "CLI/App.hpp"
-#include "CLI/Config.hpp"
-#include "CLI/Formatter.hpp"
+#include "CLI/CLI.hpp"
 
 namespace tabserve::csv {
 namespace {

@@ -55,13 +55,15 @@ absl::Status CheckAllKnown(const Message& message) {
   return absl::OkStatus();
 }
 
-std::string SerializeDeterministically(const Message& message) {
+absl::StatusOr<std::string> SerializeDeterministically(const Message& message) {
   std::string bytes;
   {
     google::protobuf::io::StringOutputStream sink(&bytes);
     google::protobuf::io::CodedOutputStream stream(&sink);
     stream.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&stream);
+    if (!message.SerializeToCodedStream(&stream)) {
+      return absl::InternalError("the model could not be serialized.");
+    }
   }
   return bytes;
 }
@@ -96,7 +98,8 @@ absl::StatusOr<std::string> EncodeArtifact(fitted::Artifact& artifact) {
     return InputError("the model takes ", size,
                       " bytes, and an artifact cannot pass 2 GiB. Train a smaller model.");
   }
-  return WrapInEnvelope(SerializeDeterministically(artifact));
+  ASSIGN_OR_RETURN(const std::string payload, SerializeDeterministically(artifact));
+  return WrapInEnvelope(payload);
 }
 
 }  // namespace tabserve

@@ -1,5 +1,7 @@
 #include "tabserve/runtime/artifact/envelope.h"
 
+#include <tuple>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/io/coded_stream.h"
@@ -26,7 +28,7 @@ absl::Status DamageError(absl::string_view symptom) {
 std::string WrapInEnvelope(absl::string_view payload, uint32_t format) {
   std::string preamble(kMagic);
   preamble.resize(kPreambleBytes);
-  google::protobuf::io::CodedOutputStream::WriteLittleEndian32ToArray(
+  std::ignore = google::protobuf::io::CodedOutputStream::WriteLittleEndian32ToArray(
       format, reinterpret_cast<uint8_t*>(preamble.data() + kMagic.size()));
   return absl::StrCat(preamble, Sha256({preamble, payload}), payload);
 }
@@ -40,7 +42,7 @@ absl::StatusOr<absl::string_view> OpenEnvelope(absl::string_view file) {
     return DamageError(absl::StrCat("it ends after ", Counted(file.size(), "byte")));
   }
   uint32_t format = 0;
-  google::protobuf::io::CodedInputStream::ReadLittleEndian32FromArray(
+  std::ignore = google::protobuf::io::CodedInputStream::ReadLittleEndian32FromArray(
       reinterpret_cast<const uint8_t*>(file.data() + kMagic.size()), &format);
   // Before the checksum, which another format may compute in another way.
   if (format > kArtifactFormat) {
