@@ -1,6 +1,6 @@
 # Everything but main, so that tests can reach inside. It links no fitting code.
 tabserve_library(server FOLDER .
-  PUBLIC tabserve::repository tabserve::prediction_proto tabserve::inference_proto
+  PUBLIC tabserve::repository tabserve::prediction_proto tabserve::inference_proto headers::protozero
   PRIVATE tabserve::health_proto tabserve::rpc_status_proto absl::time CLI11::CLI11
     gRPC::grpc++_reflection
     nlohmann_json::nlohmann_json OpenSSL::SSL prometheus-cpp::pull spdlog::spdlog)
