@@ -109,9 +109,18 @@ def test_texts_that_differ_after_a_nul_stay_apart(client, orders, dtype):
     assert (warning["count"], warning["first_row"]) == (1, 1)
 
 
-def test_unused_categories_are_not_sent(client, check, orders):
-    shops = orders["shop"].astype("category").cat.add_categories("too long" * 2**20)
-    check(client.predict("orders", orders.assign(shop=shops)), "orders", orders)
+@pytest.mark.parametrize("column", ["shop", "note"])
+def test_unused_categories_are_not_sent(client, check, gappy, column):
+    categories = ["too long" * 2**20, *gappy[column].dropna().unique()]
+    rows = gappy.astype({column: pd.CategoricalDtype(categories)})
+    check(client.predict("orders", rows), "orders", gappy)
+
+
+def test_integers_past_64_bits_are_not_wrapped(client, orders):
+    rows = orders[:1].assign(change=np.array([2**64 - 5], np.uint64))
+    for form in (rows, rows.to_dict("records")):
+        with pytest.raises(tabserve.ContractError, match="column 'change'.*18446744073709551611"):
+            client.predict("orders", form)
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_parts_add_up_to_the_whole(connect, address, client, penguins, tmp_path)
 
 def test_long_texts_make_smaller_parts(connect, serve, models, check, orders):
     rows = orders.assign(note=[f"{row:.>20000} to: home" for row in range(len(orders))])
-    with connect(serve(models, "--max-request-bytes", "3MiB")) as client:
+    with connect(serve(models, "--max-request-bytes", "4MiB")) as client:
         check(client.predict("orders", rows), "orders", rows)
 
 

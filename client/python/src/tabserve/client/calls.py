@@ -17,7 +17,8 @@ from tabserve.client.channel import SERVICE
 from tabserve.client.errors import UnknownCategoryWarning
 from tabserve.client.table import Rows, Table
 
-PART_BYTES = 2 << 20
+# Under the 4 MiB that gRPC proxies usually allow.
+PART_BYTES = 4_000_000
 
 
 class Rpc(NamedTuple):

@@ -3,7 +3,6 @@
 import datetime
 import decimal
 import enum
-import numbers
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -80,6 +79,11 @@ def column_of_cells(cells: list[Any]) -> Column:
     """Raises TypeError for cells that cannot be sent."""
     if (coded := _column_of_texts(cells)) is not None:
         return coded
+    types = set(map(type, cells))
+    if types == {float}:
+        return Column(Kind.NUMBERS, np.array(cells), np.zeros(len(cells), bool))
+    if types == {int} and min(cells) in INT64 and max(cells) in INT64:
+        return Column(Kind.INTEGERS, np.array(cells, np.int64), np.zeros(len(cells), bool))
     cells = list(map(_plain, cells))
     types = set(map(type, cells)) - {type(None)}
     values = np.array(cells, object)
@@ -140,6 +144,8 @@ def _column_of_times(times: Any) -> Column:
 def _plain(cell: object) -> Cell:
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return None
+    if isinstance(cell, float):
+        return None if cell != cell else float(cell)
     if isinstance(cell, str):
         # This drops any subclass, and raises for a lone surrogate.
         return cell.encode().decode()
@@ -150,11 +156,11 @@ def _plain(cell: object) -> Cell:
     if isinstance(cell, datetime.date):
         return cell.isoformat()
     # numpy counts a timedelta as an integer.
-    if isinstance(cell, numbers.Integral) and not isinstance(cell, np.timedelta64):
+    if isinstance(cell, int | np.integer) and not isinstance(cell, np.timedelta64):
         # A text is the only exact form of a longer one.
         return int(cell) if int(cell) in INT64 else str(cell)
     if isinstance(cell, decimal.Decimal) and cell.is_finite() and cell == int(cell):
         return _plain(int(cell))
-    if isinstance(cell, float | np.floating | decimal.Decimal):
-        return None if cell != cell else float(cell)
+    if isinstance(cell, np.floating | decimal.Decimal):
+        return _plain(float(cell))
     raise TypeError(f"found a value of type {type(cell).__name__}")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tabserve.client.columns import Cell, Column, Kind, column_of_array, column_of_cells
 from tabserve.client.errors import ContractError, Violation
@@ -16,6 +17,7 @@ Rows = pd.DataFrame | Iterable[Mapping[str, Any]]
 
 # Covers any number, and what protobuf puts around a text.
 CELL_BYTES = 10
+ONE_BYTE_CODES = 128
 LARGEST_EXACT_DOUBLE = 2**53
 
 
@@ -105,11 +107,24 @@ def _write_column(column: Column, message: Any) -> None:
     elif column.kind is Kind.BOOLEANS:
         message.booleans.append(pack_varints(column.values))
     else:
-        # Only the texts that these rows use are sent.
-        codes, used = pd.factorize(np.where(column.is_null, -1, column.values))
-        texts = [column.dictionary[code] if code >= 0 else b"" for code in used.tolist()]
+        texts, codes = _used_texts(column)
         message.coded.dictionary.extend(texts)
         message.coded.codes.append(pack_varints(codes))
+
+
+def _used_texts(column: Column) -> tuple[list[bytes], NDArray[Any]]:
+    """A dictionary of only the texts that the rows have, and their codes. Nulls get any code."""
+    codes = column.values
+    if column.is_null.all():
+        return [b""], np.zeros_like(codes)
+    if column.is_null.any():
+        codes = np.where(column.is_null, codes[column.is_null.argmin()], codes)
+    if len(column.dictionary) <= ONE_BYTE_CODES:
+        # Blanking the others is quicker than renumbering.
+        counts = np.bincount(codes).tolist()
+        return [column.dictionary[code] if n else b"" for code, n in enumerate(counts)], codes
+    codes, used = pd.factorize(codes)
+    return [column.dictionary[code] for code in used.tolist()], codes
 
 
 def _write_cell(cell: Cell, value: Any) -> None:
