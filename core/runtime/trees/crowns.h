@@ -68,7 +68,6 @@ struct Crowns {
   // The values of the exits that are leaves with one value.
   std::vector<double> exit_values;
 
-  // Ascending by field.
   std::vector<RankedField> ranked_fields;
   std::vector<CodeLane> code_lanes;
   // The size of all lanes of a strip.

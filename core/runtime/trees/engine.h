@@ -2,21 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "tabserve/runtime/plan/block.h"
 #include "tabserve/runtime/trees/crowns.h"
 #include "tabserve/runtime/trees/layout.h"
-#include "tabserve/runtime/trees/sieve.h"
 #include "tabserve/runtime/trees/walk.h"
 
 namespace tabserve::trees {
 
 // Scores rows with an ensemble. Many rows are swept through each tree's crown and walk whatever
-// lies below it; a few rows are sifted if the trees are small, and otherwise walk all the way.
-// A row's leaves are always added in the order of the trees, so it gets the same bits. Immutable,
-// so threads may share it.
+// lies below it; a few rows walk all the way. Either way a row's leaves are added in the order of
+// the trees, so it gets the same bits. Immutable, so threads may share it.
 class Engine {
  public:
   explicit Engine(Layout layout);
@@ -37,7 +34,7 @@ class Engine {
   };
   struct Scratch;
 
-  void ScoreFewRows(const Block& block, RowRange rows, const Scratch& scratch) const;
+  void WalkTile(const Block& block, RowRange rows, const Scratch& scratch) const;
   void SweepTile(const Block& block, RowRange rows, const Scratch& scratch) const;
   // These take the rows' positions in the tile.
   void SweepGroup(const Group& group, RowRange strip, const Scratch& scratch) const;
@@ -46,9 +43,8 @@ class Engine {
 
   Layout layout_;
   Crowns crowns_;
-  std::optional<Sieve> sieve_;
   std::vector<Group> groups_;
-  // The same trees in as few groups as can be, for rows that are not swept.
+  // The same trees in as few groups as can be, for rows that only walk.
   std::vector<Group> runs_;
   bool is_whole_ = true;
   // How many rows have their cells and lanes made at once.

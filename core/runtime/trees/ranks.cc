@@ -5,9 +5,7 @@
 namespace tabserve::trees {
 
 RankTable::RankTable(std::span<const uint64_t> keys)
-    : size_(keys.size()),
-      levels_(std::bit_width(keys.size())),
-      tree_(size_t{1} << levels_, UINT64_MAX) {
+    : levels_(std::bit_width(keys.size())), tree_(size_t{1} << levels_, UINT64_MAX) {
   for (size_t number = 1; number <= keys.size(); ++number) {
     tree_[(tree_.size() + number) >> (std::countr_zero(number) + 1)] = keys[number - 1];
   }

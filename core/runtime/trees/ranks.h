@@ -24,8 +24,6 @@ class RankTable {
   // The keys of the thresholds, ascending.
   explicit RankTable(std::span<const uint64_t> keys);
 
-  size_t size() const { return size_; }
-
   // A NaN gets `missing_rank`.
   void Rank(std::span<const double> numbers, int32_t missing_rank, int32_t* ranks) const;
 
@@ -33,7 +31,6 @@ class RankTable {
   template <int kCount>
   void RankTogether(const double* numbers, int32_t missing_rank, int32_t* ranks) const;
 
-  size_t size_;
   int levels_;
   // A full binary search tree, in which entry i has the children 2i and 2i + 1.
   std::vector<uint64_t> tree_;
