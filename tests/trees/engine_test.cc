@@ -131,6 +131,8 @@ INSTANTIATE_TEST_SUITE_P(
         Shape{.name = "Shallow", .trees = 43, .most_splits = 30},
         Shape{.name = "ManyThresholds", .trees = 70, .most_splits = 60, .numbers = 3000},
         Shape{.name = "ManyValues", .trees = 20, .most_splits = 30, .values = 200},
+        Shape{.name = "ListedValues", .trees = 20, .most_splits = 30, .values = 1100},
+        Shape{.name = "LargeWithListedValues", .trees = 9, .most_splits = 400, .values = 1100},
         Shape{.name = "ATreePerScore", .trees = 50, .most_splits = 10, .scores = 4},
         Shape{"WideLeaves", 10, 30, 20, 6, 3, true}, Shape{"LargestWholeCrown", 9, 254},
         Shape{"SmallestCutCrown", 9, 255}, Shape{"Large", 10, 1500, 3000, 70},

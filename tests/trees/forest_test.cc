@@ -50,6 +50,17 @@ double ErrorOfSplit(const Problem& problem, auto goes_left) {
   return SquaredError(means, problem);
 }
 
+TEST(DecisionTree, StoresALeafOfOneClassOnceForThatClass) {
+  const Problem problem = RandomProblem({.rows = 2000, .classes = 12});
+  const ModelFit fit = FitTree("", problem);
+  EXPECT_GT(EnsembleOf(fit).trees(0).features_size(), 200);
+  EXPECT_LE(EnsembleOf(fit).trees(0).leaf_values_size(), 12 * 12);
+  const Rows shares = Scores(*fit.model, problem.data);
+  for (size_t row = 0; row < shares.size(); ++row) {
+    ASSERT_EQ(shares[row][problem.data.facts->target[row]], 1) << row;
+  }
+}
+
 TEST(DecisionTree, FindsTheSplitThatTryingThemAllFinds) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     const Problem whole = RandomProblem({.rows = 90,

@@ -29,7 +29,15 @@ class Builder {
     exits[0] = exits[1] = tree.root;
     uint32_t labels = 1;
     const auto leaves_below = [&](uint8_t label) { return leaves_[exits[label] - tree.root]; };
-    queue_.assign(!layout_.IsLeaf(tree.root), 1);
+    const auto enqueue = [&](uint8_t label) {
+      if (layout_.IsListed(exits[label])) {
+        crown.is_whole = false;
+      } else if (!layout_.IsLeaf(exits[label])) {
+        queue_.push_back(label);
+      }
+    };
+    queue_.clear();
+    enqueue(1);
     for (size_t turn = 0; turn < queue_.size(); ++turn) {
       const auto waiting = queue_.begin() + static_cast<ptrdiff_t>(turn);
       if (!fits && labels < kMostLabels) {
@@ -43,8 +51,8 @@ class Builder {
       const uint32_t children = AddSplit(exits[label], label, ++labels);
       exits[label] = children;
       exits[labels] = children + 1;
-      if (!layout_.IsLeaf(children)) queue_.push_back(label);
-      if (!layout_.IsLeaf(children + 1)) queue_.push_back(labels);
+      enqueue(label);
+      enqueue(labels);
     }
     for (uint32_t label = 0; label <= labels; ++label) {
       crowns_.exit_nodes.push_back(exits[label]);

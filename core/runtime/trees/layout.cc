@@ -28,7 +28,8 @@ absl::Status CheckSizes(const fitted::Tree& tree, size_t leaf_width) {
   RETURN_IF_ERROR(CheckCount("missing directions", tree.missing_goes_left_size(), splits));
   RETURN_IF_ERROR(CheckCount("left children", tree.left_children_size(), splits));
   RETURN_IF_ERROR(CheckCount("right children", tree.right_children_size(), splits));
-  return CheckCount("leaf values", tree.leaf_values_size(), (splits + 1) * leaf_width);
+  const size_t leaves = std::clamp<size_t>(tree.leaf_values_size() / leaf_width, 1, splits + 1);
+  return CheckCount("leaf values", tree.leaf_values_size(), leaves * leaf_width);
 }
 
 class Builder {
@@ -95,7 +96,8 @@ class Builder {
     } else {
       RETURN_IF_ERROR(ReadSet(schema_[field], tree_->missing_goes_left(split)));
       std::swap(failing, passing);
-      children = SetChain(node, field);
+      const bool is_probed = schema_[field].values->size() <= kMostProbedValues;
+      children = is_probed ? SetChain(node, field) : SetList(node, field);
     }
     if (PlaceChild(split, failing, children) && PlaceChild(split, passing, children + 1)) {
       return absl::OkStatus();
@@ -139,6 +141,18 @@ class Builder {
     return node;
   }
 
+  uint32_t SetList(uint32_t node, int field) {
+    int32_t& probe = KnownProbe(field, 0);
+    if (probe == 0) {
+      probe = kFirstListProbe + static_cast<int32_t>(layout_.list_probes.size());
+      layout_.list_probes.push_back(field);
+    }
+    std::vector<uint32_t>& listed = layout_.listed_places;
+    const uint64_t operand = uint64_t{places_.size()} << 32 | listed.size();
+    listed.insert(listed.end(), places_.begin(), places_.end());
+    return SetTest(node, probe, operand);
+  }
+
   // Returns the first of the node's two children, which are still to be filled.
   uint32_t SetTest(uint32_t node, int32_t probe, uint64_t operand) {
     const uint32_t children = NewNodes(2);
@@ -152,7 +166,7 @@ class Builder {
              std::exchange(node_of_split_[child], node) == kNoNode;
     }
     const size_t leaf = ~child;
-    if (leaf > node_of_split_.size()) return false;
+    if (leaf * layout_.leaf_width >= tree_->leaf_values_size()) return false;
     const uint64_t operand = layout_.leaf_width == 1
                                  ? std::bit_cast<uint64_t>(tree_->leaf_values(leaf))
                                  : first_value_ + leaf * layout_.leaf_width;

@@ -3,6 +3,7 @@
 // A row is first turned into 64-bit cells, one for each probe. A number's cell is its key, and a
 // node passes if that is above its operand. A code's cell has one bit set, and a node passes if its
 // operand has that bit. So missing values, categories and indicators need no branch of their own.
+// Only a category with very many values is tested otherwise, by a search in a list.
 #pragma once
 
 #include <cstddef>
@@ -36,12 +37,19 @@ struct CodeProbe {
   uint32_t first_place;
 };
 
+// A category with more values than this would need too many code probes, and too long chains.
+inline constexpr size_t kMostProbedValues = 1024;
+// The cell of a list probe is a code's place.
+inline constexpr int32_t kFirstListProbe = 1 << 30;
+
 // A leaf never passes and leads to itself. A jump never passes and leads elsewhere: a set that
 // spans several probes is a chain of nodes, all of which but the last pass to a jump.
 struct Node {
-  // In a leaf: the bits of its value, or where its values start in Layout::leaf_values.
+  // In a leaf: the bits of its value, or where its values start in Layout::leaf_values. With a list
+  // probe: where its list starts in Layout::listed_places, and in the upper half its length.
   uint64_t operand;
-  // Number probe i is -1 - i, and code probe i is 1 + i. The cell of probe 0 is always 0.
+  // Number probe i is -1 - i, code probe i is 1 + i, and list probe i is kFirstListProbe + i. The
+  // cell of probe 0 is always 0.
   int32_t probe;
   // Where a row goes if it fails. If it passes, it goes to the node after that one.
   uint32_t next;
@@ -60,6 +68,10 @@ struct Layout {
   std::vector<Tree> trees;
   std::vector<NumberProbe> number_probes;
   std::vector<CodeProbe> code_probes;
+  // The field of each.
+  std::vector<int> list_probes;
+  // The places that pass, list after list, each ascending.
+  std::vector<uint32_t> listed_places;
   // The number of values in a leaf.
   size_t leaf_width = 1;
   // Empty if that is 1.
@@ -68,6 +80,7 @@ struct Layout {
   double divisor = 1;
 
   bool IsLeaf(uint32_t node) const { return nodes[node].next == node; }
+  bool IsListed(uint32_t node) const { return nodes[node].probe >= kFirstListProbe; }
   bool IsJump(uint32_t node) const { return nodes[node].probe == 0 && !IsLeaf(node); }
 };
 

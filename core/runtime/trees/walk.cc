@@ -12,6 +12,46 @@ inline uint32_t Follow(const Node& node, const uint64_t* cells) {
   return node.next + ((node.operand & is_number) < (cells[probe] & (node.operand | is_number)));
 }
 
+// A binary search with no branch on the cell, so that the searches of several walkers overlap.
+inline uint32_t FollowList(const Layout& layout, const Node& node, const uint64_t* cells) {
+  const uint64_t place = cells[1 + layout.code_probes.size() + (node.probe - kFirstListProbe)];
+  const uint32_t* first = layout.listed_places.data() + static_cast<uint32_t>(node.operand);
+  size_t length = node.operand >> 32;
+  for (; length > 1; length -= length / 2) first += first[length / 2] <= place ? length / 2 : 0;
+  return node.next + (length == 1 && *first == place);
+}
+
+// Each pass takes every walker two nodes further and drops those that have arrived, with no branch
+// that depends on the data. Walkers are independent, so their cache misses overlap.
+template <typename Step>
+void Walk(const Layout& layout, const uint64_t* cells, size_t rows, std::span<uint32_t> nodes,
+          Walker* walkers, Step follow) {
+  const Node* const all = layout.nodes.data();
+  const size_t stride = CellsPerRow(layout);
+  cells += layout.number_probes.size();
+
+  size_t count = 0;
+  for (size_t first = 0; first < nodes.size(); first += rows) {
+    for (size_t row = 0; row < rows; ++row, ++count) {
+      walkers[count] = {nodes[count], static_cast<uint32_t>(count), cells + row * stride};
+    }
+  }
+  while (count > 0) {
+    const std::span<Walker> pass(walkers, count);
+    for (Walker& walker : pass) {
+      walker.node = follow(all[follow(all[walker.node], walker.cells)], walker.cells);
+      __builtin_prefetch(all + walker.node);
+    }
+    // In a loop of its own, so that no step waits to learn where an earlier walker is stored.
+    count = 0;
+    for (const Walker walker : pass) {
+      nodes[walker.position] = walker.node;
+      walkers[count] = walker;
+      count += all[walker.node].next != walker.node;
+    }
+  }
+}
+
 }  // namespace
 
 void FillCells(const Layout& layout, const Block& block, RowRange rows, uint64_t* cells) {
@@ -37,36 +77,22 @@ void FillCells(const Layout& layout, const Block& block, RowRange rows, uint64_t
       column[row * stride] = uint64_t{bit < CodeProbe::kPlaces} << bit % CodeProbe::kPlaces;
     }
   }
+  for (const int field : layout.list_probes) {
+    const Code* codes = block.input<Code>(field).data() + rows.first;
+    ++column;
+    for (size_t row = 0; row < rows.count; ++row) column[row * stride] = PlaceOf(codes[row]);
+  }
 }
 
-// Each pass takes every walker two nodes further and drops those that have arrived, with no branch
-// that depends on the data. Walkers are independent, so their cache misses overlap.
 void WalkToLeaves(const Layout& layout, const uint64_t* cells, size_t rows,
                   std::span<uint32_t> nodes, Walker* walkers) {
-  const Node* const all = layout.nodes.data();
-  const size_t stride = CellsPerRow(layout);
-  cells += layout.number_probes.size();
-
-  size_t count = 0;
-  for (size_t first = 0; first < nodes.size(); first += rows) {
-    for (size_t row = 0; row < rows; ++row, ++count) {
-      walkers[count] = {nodes[count], static_cast<uint32_t>(count), cells + row * stride};
-    }
+  if (layout.list_probes.empty()) {
+    return Walk(layout, cells, rows, nodes, walkers,
+                [](const Node& node, const uint64_t* own) { return Follow(node, own); });
   }
-  while (count > 0) {
-    const std::span<Walker> pass(walkers, count);
-    for (Walker& walker : pass) {
-      walker.node = Follow(all[Follow(all[walker.node], walker.cells)], walker.cells);
-      __builtin_prefetch(all + walker.node);
-    }
-    // In a loop of its own, so that no step waits to learn where an earlier walker is stored.
-    count = 0;
-    for (const Walker walker : pass) {
-      nodes[walker.position] = walker.node;
-      walkers[count] = walker;
-      count += all[walker.node].next != walker.node;
-    }
-  }
+  Walk(layout, cells, rows, nodes, walkers, [&](const Node& node, const uint64_t* own) {
+    return node.probe < kFirstListProbe ? Follow(node, own) : FollowList(layout, node, own);
+  });
 }
 
 }  // namespace tabserve::trees

@@ -17,7 +17,7 @@ struct RowRange {
 };
 
 inline size_t CellsPerRow(const Layout& layout) {
-  return layout.number_probes.size() + 1 + layout.code_probes.size();
+  return layout.number_probes.size() + 1 + layout.code_probes.size() + layout.list_probes.size();
 }
 
 // Writes CellsPerRow cells for each row.

@@ -37,6 +37,14 @@ int GrownTree::AddSplit(Link link, const Bins& bins, const BinSplit& split,
 }
 
 void GrownTree::AddLeaf(Link link, std::span<const double> values) {
+  if (values.size() > 1 && std::ranges::count(values, 0.0) == values.size() - 1) {
+    const size_t only = std::ranges::find(values, 1.0) - values.begin();
+    pure_leaves_.resize(values.size(), -1);
+    if (only < values.size()) {
+      if (pure_leaves_[only] >= 0) return Attach(link, ~pure_leaves_[only]);
+      pure_leaves_[only] = leaf_count_;
+    }
+  }
   Attach(link, ~leaf_count_++);
   for (const double value : values) leaf_values_.push_back(value);
 }
@@ -71,11 +79,15 @@ std::vector<double> GrownTree::Export(const Cut& cut, fitted::Tree& tree) const 
   tree.mutable_missing_goes_left()->Reserve(kept);
   tree.mutable_left_children()->Reserve(kept);
   tree.mutable_right_children()->Reserve(kept);
-  tree.mutable_leaf_values()->Reserve(static_cast<int>((kept + 1) * width));
+  tree.mutable_leaf_values()->Reserve(static_cast<int>(std::min(kept + 1, leaf_count_) * width));
 
   int leaves = 0;
+  // A leaf's reference is negative, once it has one.
+  std::vector<int> exported(leaf_count_);
   const auto export_child = [&](int child) {
     if (child >= 0 && positions[child] >= 0) return positions[child];
+    if (child < 0 && exported[~child] < 0) return exported[~child];
+    if (child < 0) exported[~child] = ~leaves;
     const double* values =
         child < 0 ? &leaf_values_[~child * width] : &split_values_[child * width];
     for (size_t i = 0; i < width; ++i) tree.add_leaf_values(values[i]);

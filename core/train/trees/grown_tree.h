@@ -40,6 +40,7 @@ class GrownTree {
 
   // Returns the split's position, for the links of its children.
   int AddSplit(Link link, const Bins& bins, const BinSplit& split, const Outcome& outcome);
+  // Of many classes' shares, those that name one class alone are stored once.
   void AddLeaf(Link link, std::span<const double> values);
 
   bool has_splits() const { return !splits_.empty(); }
@@ -69,6 +70,8 @@ class GrownTree {
   std::vector<double> split_values_;
   std::vector<double> leaf_values_;
   int leaf_count_ = 0;
+  // By class, the leaf that holds that class alone, or -1.
+  std::vector<int> pure_leaves_;
 };
 
 // Scales `importances` to add up to 1, unless they are all 0.

@@ -95,6 +95,7 @@ double LeastGain(const Settings& settings, const Task& task) {
 }
 
 absl::StatusOr<std::vector<GrownTree>> GrowForest(const Settings& settings, const Cut& limits,
+                                                  bool will_be_cut,
                                                   std::span<const ForestColumn> columns,
                                                   const Dataset& data, const FitContext& context) {
   const Task& task = context.task;
@@ -121,7 +122,8 @@ absl::StatusOr<std::vector<GrownTree>> GrowForest(const Settings& settings, cons
                                   RowsMeant(settings.min_samples_leaf(), data.rows(), 1)},
                         .max_features = FeaturesDrawn(settings, task, FeatureCount(data.schema)),
                         .least_gain = LeastGain(settings, task),
-                        .limits = limits};
+                        .limits = limits,
+                        .will_be_cut = will_be_cut};
   std::vector<GrownTree> trees(settings.n_estimators());
   ParallelFor(trees.size(), [&](size_t tree) {
     trees[tree] = GrowForestTree(plan, DeriveSeed(context.SeedFor(settings), tree));
@@ -180,8 +182,8 @@ void FitFamily(std::span<const Settings* const> family, const Dataset& data,
                 std::min(limits.fewest_rows, cut.fewest_rows)};
       largest.set_n_estimators(std::max(largest.n_estimators(), family[position]->n_estimators()));
     }
-    const auto trees =
-        GrowForest(largest, limits, binnings.at(MostBins(largest, context.task)), data, context);
+    const auto trees = GrowForest(largest, limits, group.size() > 1,
+                                  binnings.at(MostBins(largest, context.task)), data, context);
     ParallelFor(group.size(), [&](size_t i) {
       if (!trees.ok()) return sink(group[i], trees.status());
       const Settings& settings = *family[group[i]];

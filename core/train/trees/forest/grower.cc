@@ -95,7 +95,8 @@ class Grower {
       return;
     }
     const ForestColumn& column = plan_.columns[split.column];
-    const int parent = tree_.AddSplit(node.link, column.bins, split, {gain, node.count, values_});
+    const std::span<const double> values(values_.data(), plan_.will_be_cut ? values_.size() : 0);
+    const int parent = tree_.AddSplit(node.link, column.bins, split, {gain, node.count, values});
     const int depth = node.depth + 1;
     const size_t left = Partition(samples, column, &buffers_[depth % 2][node.first]);
     pending_.push_back({node.first + left,

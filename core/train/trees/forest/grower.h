@@ -25,6 +25,8 @@ struct ForestPlan {
   // Per unit of the tree's weight.
   double least_gain = 0;
   Cut limits;
+  // Whether the trees will be cut to tighter limits, so that splits must keep their values.
+  bool will_be_cut = false;
 };
 
 // A node's random choices depend only on `seed` and its path from the root. So growing within
