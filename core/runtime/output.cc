@@ -146,10 +146,10 @@ Field Likeliest(const Schema& outputs, const Field& label, Plan& plan) {
   })[0];
 }
 
-Field PlanLabel(const Output& output, const Schema& outputs, Plan& plan) {
+Field PlanLabel(const Output& output, const Schema& scores, const Schema& outputs, Plan& plan) {
   const Field label{.kind = FieldKind::kCategory};
-  const bool is_margin = outputs.size() == 1;
   if (output.has_threshold()) {
+    const bool is_margin = outputs.size() == 1;
     const Code positive = output.positive_class();
     const double sign = is_margin && positive == 0 ? -1 : 1;
     return plan.Map<double, Code>(outputs[is_margin ? 0 : positive], label,
@@ -157,8 +157,15 @@ Field PlanLabel(const Output& output, const Schema& outputs, Plan& plan) {
                                     return sign * x >= threshold ? positive : 1 - positive;
                                   });
   }
-  if (!is_margin) return Likeliest(outputs, label, plan);
-  return plan.Map<double, Code>(outputs[0], label, [](double x) { return x > 0 ? 1 : 0; });
+  Schema merits = output.label_rule() == Output::LIKELIEST ? outputs : scores;
+  if (output.label_rule() == Output::MOST_VOTES) {
+    for (Field& merit : merits) {
+      merit = plan.Map<double, double>(merit, merit, [](double x) { return std::round(x); });
+    }
+  }
+  if (merits.size() > 1) return Likeliest(merits, label, plan);
+  return plan.Map<double, Code>(merits[0], label,
+                                [cut = output.label_cut()](double x) { return x > cut ? 1 : 0; });
 }
 
 }  // namespace
@@ -213,7 +220,7 @@ absl::StatusOr<Answer> PlanOutput(const Output& output, const Schema& scores, Pl
                         second};
     }
   }
-  answer.label = PlanLabel(output, answer.outputs, plan);
+  answer.label = PlanLabel(output, scores, answer.outputs, plan);
   return answer;
 }
 

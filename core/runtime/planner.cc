@@ -70,6 +70,7 @@ std::vector<Planner> AllPlanners() {
       PlannerOf<fitted::SimpleImputer, PlanSimpleImputer>(),
       PlannerOf<fitted::IterativeImputer, PlanIterativeImputer>(),
       PlannerOf<fitted::RequireComplete, PlanRequireComplete>(),
+      PlannerOf<fitted::MarkMissing, PlanMarkMissing>(),
       PlannerOf<fitted::StandardScaler, PlanStandardScaler>(),
       PlannerOf<fitted::MinMaxScaler, PlanMinMaxScaler>(),
       PlannerOf<fitted::Discretizer, PlanDiscretizer>(),

@@ -60,6 +60,7 @@ absl::StatusOr<Predictor> Predictor::Compile(const fitted::Pipeline& pipeline, b
   ASSIGN_OR_RETURN(predictor.contract_, Contract::Create(pipeline.contract()));
   Schema fields = predictor.contract_.Fields();
   Plan plan(fields);
+  const Schema columns = fields;
   for (const fitted::Step& step : pipeline.steps()) {
     ASSIGN_OR_RETURN(fields, PlanStep(step, fields, plan));
   }
@@ -75,7 +76,16 @@ absl::StatusOr<Predictor> Predictor::Compile(const fitted::Pipeline& pipeline, b
     }
     fields = predictor.answer_.Fields();
   }
-  for (const Plan::Check& check : plan.checks()) predictor.AdoptCheck(check);
+  for (const Plan::Check& check : plan.checks()) {
+    predictor.AdoptCheck(check);
+    // A step that counts in a column takes over from the contract, so the contract's cells count
+    // too.
+    const int column = predictor.contract_.Find(check.field.column).value_or(columns.size());
+    if (check.kind == Plan::Check::kCountUnknown && column < columns.size() &&
+        columns[column].kind == FieldKind::kCategory) {
+      predictor.AdoptCheck({Plan::Check::kCountUnknown, columns[column]});
+    }
+  }
   std::ranges::stable_sort(predictor.watches_, {}, &Watch::column);
   for (const Watch& watch : predictor.watches_) fields.push_back(watch.check.field);
   predictor.program_ = Program(std::move(plan), fields);
@@ -101,7 +111,7 @@ void Predictor::AdoptCheck(const Plan::Check& check) {
 void Predictor::Transform(Batch& batch, Workspace& workspace,
                           absl::FunctionRef<void(const Program::Results&)> take) const {
   Findings& findings = batch.findings();
-  // What a step finds unknown includes what the contract did, so the count starts over.
+  // The watches also see what the contract found unknown, so the count starts over.
   for (const auto& [check, column] : watches_) {
     if (check.kind == Plan::Check::kCountUnknown) findings.oddities()[column].unknown = {};
   }

@@ -1,6 +1,7 @@
 #include "tabserve/runtime/steps/encoders.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "tabserve/base/status.h"
@@ -15,8 +16,10 @@ Field PlanRecoding(const Field& input, const Field& output, const Vocabulary& vo
                    Plan& plan) {
   std::vector<Code> codes;
   for (const std::string& value : *input.values) codes.push_back(vocabulary.FindText(value));
+  if (std::ranges::equal(codes, std::views::iota(0, static_cast<Code>(codes.size()))))
+    return output;
   if (std::ranges::count(codes, kUnknownCode) > 0) {
-    // Cells that arrive unknown have been counted already.
+    // Cells that arrive unknown are counted where they became so.
     plan.CountUnknown(PlanLookup<Code>(input, output, {codes, kMissingCode, kMissingCode}, plan));
   }
   return PlanLookup<Code>(input, output, {codes, kMissingCode, kUnknownCode}, plan);

@@ -91,6 +91,10 @@ void Sqrt(std::span<const double> in, std::span<double> out) {
   std::ranges::transform(in, out.begin(), [](double x) { return std::sqrt(x); });
 }
 
+void Truncate(std::span<const double> in, std::span<double> out) {
+  std::ranges::transform(in, out.begin(), [](double x) { return std::trunc(x); });
+}
+
 }  // namespace
 
 absl::StatusOr<Schema> PlanDiscretizer(const fitted::Discretizer& discretizer, const Schema& input,
@@ -134,14 +138,19 @@ absl::StatusOr<Schema> PlanPolynomialFeatures(const fitted::PolynomialFeatures& 
 
 absl::StatusOr<Schema> PlanFunctionTransformer(const fitted::FunctionTransformer& transformer,
                                                const Schema& input, Plan& plan) {
-  constexpr std::array kFunctions = {Log, Log1p, Exp, Expm1, Sqrt};
+  // In the order of the message's enum.
+  constexpr std::array<void (*)(std::span<const double>, std::span<double>), 7> kFunctions = {
+      Log, Log1p, Exp, Expm1, Sqrt, nullptr, Truncate};
   RETURN_IF_ERROR(CheckIndex("function", transformer.function(), kFunctions.size()));
-  const Kernel kernel = [function = kFunctions[transformer.function()]](const Block& block) {
+  ASSIGN_OR_RETURN(Schema fields, plan.Numbers(input));
+  if (transformer.function() == fitted::FunctionTransformer::IDENTITY) return fields;
+  const Kernel kernel = [function = kFunctions[transformer.function()],
+                         keeps_infinities = transformer.keeps_infinities()](const Block& block) {
     const std::span<double> results = block.output<double>(0);
     function(block.input<double>(0), results);
+    if (keeps_infinities) return;
     for (double& x : results) x = std::isfinite(x) ? x : kMissingNumber;
   };
-  ASSIGN_OR_RETURN(Schema fields, plan.Numbers(input));
   for (Field& field : fields) {
     field.has_own_gaps = true;
     field = plan.AddOne(field, field, kernel);

@@ -17,9 +17,9 @@ Field Completed(Field field) {
   return field;
 }
 
-Field PlanMarkerAsGap(const Field& field, double marker, Plan& plan) {
-  return plan.Map<double, double>(field, field,
-                                  [marker](double x) { return x == marker ? kMissingNumber : x; });
+Field PlanRangeAsGap(const Field& field, double low, double high, Plan& plan) {
+  return plan.Map<double, double>(
+      field, field, [=](double x) { return x >= low && x <= high ? kMissingNumber : x; });
 }
 
 Field PlanNumberFill(const Field& field, double fill, Plan& plan) {
@@ -90,7 +90,7 @@ absl::StatusOr<Schema> PlanSimpleImputer(const fitted::SimpleImputer& imputer, c
       RETURN_IF_ERROR(CheckKind(field, FieldKind::kNumber));
       if (!std::isfinite(*number)) return InputError("it fills in a number that is not finite");
       if (imputer.has_missing_number()) {
-        field = PlanMarkerAsGap(field, imputer.missing_number(), plan);
+        field = PlanRangeAsGap(field, imputer.missing_number(), imputer.missing_number(), plan);
       }
       output.push_back(PlanNumberFill(field, *number++, plan));
     }
@@ -106,6 +106,18 @@ absl::StatusOr<Schema> PlanRequireComplete(const fitted::RequireComplete& requir
     RETURN_IF_ERROR(CheckIndex("field", position, input.size()));
     plan.RequireComplete(output[position]);
     output[position].MarkComplete();
+  }
+  return output;
+}
+
+absl::StatusOr<Schema> PlanMarkMissing(const fitted::MarkMissing& marking, const Schema& input,
+                                       Plan& plan) {
+  Schema output = input;
+  for (const int32_t position : marking.fields()) {
+    RETURN_IF_ERROR(CheckIndex("field", position, input.size()));
+    RETURN_IF_ERROR(CheckKind(input[position], FieldKind::kNumber));
+    output[position] = PlanRangeAsGap(input[position], marking.low(), marking.high(), plan);
+    output[position].has_own_gaps = true;
   }
   return output;
 }

@@ -15,6 +15,8 @@ absl::StatusOr<Schema> PlanIterativeImputer(const fitted::IterativeImputer& impu
                                             const Schema& input, Plan& plan);
 absl::StatusOr<Schema> PlanRequireComplete(const fitted::RequireComplete& requirement,
                                            const Schema& input, Plan& plan);
+absl::StatusOr<Schema> PlanMarkMissing(const fitted::MarkMissing& marking, const Schema& input,
+                                       Plan& plan);
 
 // The 0/1 feature that tells where `field` has gaps.
 Field MissingIndicatorField(const Field& field);

@@ -25,7 +25,7 @@ T* AlignedScratch(const Block& block, size_t count) {
 }
 
 // A row's sum stays in a register across the trees.
-template <size_t kTrees>
+template <typename Sum, size_t kTrees>
 void AddExitValues(const Crowns& crowns, size_t first_tree, const uint8_t* labels,
                    std::span<double> sums) {
   const double* values[kTrees];
@@ -33,10 +33,32 @@ void AddExitValues(const Crowns& crowns, size_t first_tree, const uint8_t* label
     values[tree] = &crowns.exit_values[crowns.trees[first_tree + tree].first_exit];
   }
   for (size_t row = 0; row < sums.size(); ++row) {
-    double sum = sums[row];
+    auto sum = static_cast<Sum>(sums[row]);
 #pragma GCC unroll 8
     for (size_t tree = 0; tree < kTrees; ++tree)
-      sum += values[tree][labels[tree * kStripRows + row]];
+      sum += static_cast<Sum>(values[tree][labels[tree * kStripRows + row]]);
+    sums[row] = sum;
+  }
+}
+
+template <typename Sum>
+void AddGroupExitValues(const Crowns& crowns, size_t first_tree, size_t trees,
+                        const uint8_t* labels, std::span<double> sums) {
+  if (trees == kGroupTrees)
+    return AddExitValues<Sum, kGroupTrees>(crowns, first_tree, labels, sums);
+  for (size_t tree = 0; tree < trees; ++tree) {
+    AddExitValues<Sum, 1>(crowns, first_tree + tree, labels + tree * kStripRows, sums);
+  }
+}
+
+// `leaves` holds a node for each tree in turn and, within it, for each row.
+template <typename Sum>
+void AddLeafValues(const Node* nodes, std::span<const uint32_t> leaves, std::span<double> sums) {
+  for (size_t row = 0; row < sums.size(); ++row) {
+    auto sum = static_cast<Sum>(sums[row]);
+    for (size_t i = row; i < leaves.size(); i += sums.size()) {
+      sum += static_cast<Sum>(std::bit_cast<double>(nodes[leaves[i]].operand));
+    }
     sums[row] = sum;
   }
 }
@@ -156,14 +178,9 @@ void Engine::SweepGroup(const Group& group, RowRange strip, const Scratch& scrat
   if (group.is_whole && layout_.leaf_width == 1) {
     const std::span sums(scratch.sums + group.score * scratch.score_stride + strip.first,
                          strip.count);
-    if (group.count == kGroupTrees) {
-      AddExitValues<kGroupTrees>(crowns_, group.first, scratch.labels, sums);
-      return;
-    }
-    for (size_t tree = 0; tree < group.count; ++tree) {
-      AddExitValues<1>(crowns_, group.first + tree, scratch.labels + tree * kStripRows, sums);
-    }
-    return;
+    const auto add =
+        layout_.sums_in_float32 ? AddGroupExitValues<float> : AddGroupExitValues<double>;
+    return add(crowns_, group.first, group.count, scratch.labels, sums);
   }
   for (size_t tree = 0; tree < group.count; ++tree) {
     const uint32_t* exits = &crowns_.exit_nodes[crowns[tree].first_exit];
@@ -184,15 +201,11 @@ void Engine::AddLeaves(const Group& group, const uint32_t* leaves, RowRange rows
   const size_t width = layout_.leaf_width;
   const size_t end = group.count * rows.count;
   double* __restrict sums = scratch.sums + group.score * scratch.score_stride + rows.first * width;
+  if (width == 1) {
+    const auto add = layout_.sums_in_float32 ? AddLeafValues<float> : AddLeafValues<double>;
+    return add(nodes, {leaves, end}, {sums, rows.count});
+  }
   for (size_t row = 0; row < rows.count; ++row, sums += width) {
-    if (width == 1) {
-      double sum = *sums;
-      for (size_t i = row; i < end; i += rows.count) {
-        sum += std::bit_cast<double>(nodes[leaves[i]].operand);
-      }
-      *sums = sum;
-      continue;
-    }
     for (size_t i = row; i < end; i += rows.count) {
       const double* __restrict values = &layout_.leaf_values[nodes[leaves[i]].operand];
       for (size_t score = 0; score < width; ++score) sums[score] += values[score];

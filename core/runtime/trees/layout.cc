@@ -227,6 +227,10 @@ absl::StatusOr<Layout> LayOut(const fitted::TreeEnsemble& ensemble, const Schema
   layout.base_scores.assign(ensemble.base_scores().begin(), ensemble.base_scores().end());
   if (ensemble.leaves_hold_all_scores()) layout.leaf_width = layout.base_scores.size();
   if (ensemble.is_averaged()) layout.divisor = std::max(ensemble.trees_size(), 1);
+  layout.sums_in_float32 = ensemble.sums_in_float32();
+  if (layout.sums_in_float32 && layout.leaf_width > 1) {
+    return InputError("it sums leaves of several scores in float32");
+  }
 
   size_t nodes = 0;
   for (const fitted::Tree& tree : ensemble.trees()) nodes += size_t{2} * tree.features_size() + 1;

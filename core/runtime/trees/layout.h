@@ -78,6 +78,7 @@ struct Layout {
   std::vector<double> leaf_values;
   std::vector<double> base_scores;
   double divisor = 1;
+  bool sums_in_float32 = false;
 
   bool IsLeaf(uint32_t node) const { return nodes[node].next == node; }
   bool IsListed(uint32_t node) const { return nodes[node].probe >= kFirstListProbe; }
