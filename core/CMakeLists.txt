@@ -16,7 +16,7 @@ tabserve_library(csv
 tabserve_library(train
   PUBLIC tabserve::csv tabserve::repository tabserve::spec_proto nlohmann_json::nlohmann_json
   PRIVATE absl::time Eigen3::Eigen headers::boost_math hwy::hwy hwy::hwy_contrib PkgConfig::libre2
-    TBB::tbb yaml-cpp::yaml-cpp)
+    tabserve::import_proto TBB::tbb yaml-cpp::yaml-cpp)
 string(CONCAT libraries "{\"abseil\": \"${absl_VERSION}\", \"eigen\": \"${Eigen3_VERSION}\", "
   "\"highway\": \"${hwy_VERSION}\", \"protobuf\": \"${Protobuf_VERSION}\", \"tbb\": \"${TBB_VERSION}\"}")
 set_property(SOURCE train/seal/build_facts.cc PROPERTY COMPILE_DEFINITIONS

@@ -1,5 +1,6 @@
 file(GLOB fitted RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS tabserve/v1/fitted/*.proto)
 tabserve_protos(artifact FILES tabserve/v1/artifact.proto ${fitted})
+tabserve_protos(import FILES tabserve/v1/import.proto PUBLIC tabserve::artifact_proto)
 
 file(GLOB settings RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS tabserve/v1/spec/*.proto)
 tabserve_protos(spec FILES tabserve/v1/spec.proto ${settings})

@@ -9,6 +9,7 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/version.h"
+#include "tabserve/cli/import_command.h"
 #include "tabserve/cli/model_commands.h"
 #include "tabserve/cli/profile_command.h"
 #include "tabserve/cli/train_command.h"
@@ -26,6 +27,7 @@ class CommandLine {
     app_.require_subcommand(1);
     app_.footer("Start with:  tabserve train DATA.csv --target COLUMN");
     AddTrainingCommands();
+    AddImportCommand();
     AddProfileCommand();
     AddModelCommands();
     AddVersionCommands();
@@ -120,6 +122,15 @@ class CommandLine {
         ->check(CLI::NonNegativeNumber);
   }
 
+  void AddImportCommand() {
+    CLI::App& command = Add("import", "Check a pipeline from tabserve.export, and write a version",
+                            "churn.json --models models", RunImport, import_);
+    command.add_option("FILE", import_.file, "What Python's tabserve.export wrote")->required();
+    command.add_option("--models", import_.models, "The repository (default: ./models)")
+        ->type_name("DIR");
+    AddJson(command, import_.json);
+  }
+
   void AddProfileCommand() {
     CLI::App& profile = Add("profile", "Describe a table: types, gaps, distributions, correlations",
                             "churn.csv --target Churn --html churn.html", RunProfile, profile_);
@@ -202,6 +213,7 @@ class CommandLine {
   std::function<absl::Status()> chosen_;
   int threads_ = 0;
   TrainArguments train_;
+  ImportArguments import_;
   ProfileArguments profile_;
   ModelArguments model_;
   VersionArguments version_;

@@ -120,7 +120,8 @@ std::string LineageText(const Json& lineage) {
     if (++shown <= 10) importances.AddRow({feature, ValueText(importance)});
   }
   TextTable table(2);
-  for (const char* key : {"data", "best_params", "git_commit", "build"}) {
+  for (const char* key :
+       {"data", "best_params", "git_commit", "imported_from", "agreement", "build"}) {
     const Json facts = lineage.value(key, Json());
     for (const auto& [name, value] : facts.items()) {
       if (!value.empty())

@@ -72,19 +72,27 @@ std::string Bullets(const std::string& title, const Json& sentences, absl::strin
   return text;
 }
 
+std::filesystem::path FolderOf(const Json& metadata) {
+  return std::filesystem::path(Text(metadata["path"])).parent_path();
+}
+
 std::string Whereabouts(const Json& json) {
   if (!json.contains("path")) return "";
-  const std::filesystem::path folder = std::filesystem::path(Text(json["path"])).parent_path();
-  return absl::StrCat(
-      "\nReport: ", (folder / "report.html").string(), "\nWrote ", Text(json["name"]), " version ",
-      Text(json["version"]), " to ", folder.string(), ". ",
-      json["live"] == true
-          ? "It is live.\n"
-          : absl::StrCat("To serve it:\n  tabserve promote ", folder.parent_path().string(), " ",
-                         Text(json["version"]), "\n"));
+  return absl::StrCat("\nReport: ", (FolderOf(json) / "report.html").string(), "\n",
+                      WrittenSummary(json));
 }
 
 }  // namespace
+
+std::string WrittenSummary(const Json& metadata) {
+  const std::filesystem::path folder = FolderOf(metadata);
+  const std::string version = Text(metadata["version"]);
+  return absl::StrCat(
+      "Wrote ", Text(metadata["name"]), " version ", version, " to ", folder.string(), ". ",
+      metadata["live"] == true ? "It is live.\n"
+                               : absl::StrCat("To serve it:\n  tabserve promote ",
+                                              folder.parent_path().string(), " ", version, "\n"));
+}
 
 std::string Summary(const Json& metadata) {
   // Warnings come last but one, where the eye lands.

@@ -11,6 +11,9 @@ namespace tabserve {
 // Takes what DescribePlan gives, for --dry-run, or a version's whole metadata.
 std::string Summary(const Json& metadata);
 
+// Where a version was written, and how to make it live if it is not.
+std::string WrittenSummary(const Json& metadata);
+
 // The scores, the confusion matrix and the classes' scores, from those keys that `json` has.
 // `tested` names the rows that `test` was scored on.
 std::string ScoresSummary(const Json& json, const std::string& tested);

@@ -18,14 +18,7 @@ namespace {
 
 Json MetadataOf(const Training& training, const Json& lineage, const PublishedVersion& published,
                 const std::string& sha256) {
-  Json metadata = {
-      {"name", training.spec.name()},
-      {"version", published.version},
-      {"path", published.artifact_path},
-      {"sha256", sha256},
-      {"live", published.is_live},
-      {"created", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone())}};
-  metadata.update(lineage);
+  Json metadata = DescribeVersion(lineage, published, sha256);
   metadata["spec"] = SettingsJson(training.spec);
   metadata["timings"] = {{"read_seconds", training.timings.read_seconds},
                          {"search_seconds", training.timings.search_seconds},
@@ -34,6 +27,19 @@ Json MetadataOf(const Training& training, const Json& lineage, const PublishedVe
 }
 
 }  // namespace
+
+Json DescribeVersion(const Json& lineage, const PublishedVersion& published,
+                     const std::string& sha256) {
+  Json metadata = {
+      {"name", lineage["name"]},
+      {"version", published.version},
+      {"path", published.artifact_path},
+      {"sha256", sha256},
+      {"live", published.is_live},
+      {"created", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::Now(), absl::UTCTimeZone())}};
+  metadata.update(lineage);
+  return metadata;
+}
 
 absl::StatusOr<Json> Seal(const Training& training, const SealingRequest& request,
                           absl::FunctionRef<std::string(const Json&)> render_report) {

@@ -10,6 +10,12 @@
 
 namespace tabserve {
 
+struct PublishedVersion;
+
+// What metadata.json holds for any version: where and when it was written, and its lineage.
+Json DescribeVersion(const Json& lineage, const PublishedVersion& published,
+                     const std::string& sha256);
+
 struct SealingRequest {
   std::string repository;
   // May be empty.
