@@ -1,0 +1,1 @@
+"""Translators for the model that ends a pipeline."""

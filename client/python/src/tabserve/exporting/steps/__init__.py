@@ -1,0 +1,1 @@
+"""Translators for the steps before the model."""
