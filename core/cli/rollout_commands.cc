@@ -24,6 +24,10 @@ std::string Described(const Routing& routing) {
 
 absl::Status PrintChange(const RoutingChange& change, bool as_json) {
   const Routing& now = change.after;
+  if (!change.lost_columns.empty()) {
+    PrintNotes({{absl::StrCat("no loaded version knows ", QuoteList(change.lost_columns),
+                              " any more, so a request that has such a column will be refused.")}});
+  }
   if (as_json) {
     Json json = {{"live", now.live}, {"previous", now.previous}};
     if (now.canary) {
@@ -67,6 +71,11 @@ absl::Status RunPromote(const VersionArguments& arguments) {
 
 absl::Status RunRollback(const VersionArguments& arguments) {
   ASSIGN_OR_RETURN(const RoutingChange change, RollBack(arguments.model));
+  if (change.after.shadow) {
+    PrintNotes({{absl::StrCat("version ", *change.after.shadow,
+                              " stays as a shadow, so that callers may go on sending the columns "
+                              "that it alone knows. Another rollback ends that.")}});
+  }
   return PrintChange(change, arguments.json);
 }
 

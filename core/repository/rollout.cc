@@ -37,6 +37,12 @@ class Shelf {
     return contracts;
   }
 
+  // The columns that callers may send under one routing and not under the next.
+  std::vector<std::string> LostColumns(const Routing& before, const Routing& after) {
+    if (!Load(after.live).ok()) return {};
+    return ColumnsNoLongerAccepted(Contracts(before.live, before), Contracts(after.live, after));
+  }
+
  private:
   std::string folder_;
   std::map<VersionNumber, absl::StatusOr<LoadedArtifact>> artifacts_;
@@ -126,6 +132,7 @@ absl::StatusOr<RoutingChange> Promote(const std::string& model_folder, const Pro
     if (!promotion.force && promotion.role != Promotion::kShadow) {
       RETURN_IF_ERROR(CheckCallers(shelf, version, before, change.after));
     }
+    change.lost_columns = shelf.LostColumns(before, change.after);
     if (promotion.gate && shelf.Load(before.live).ok()) live = &*shelf.Load(before.live);
   }
   if (promotion.gate) RETURN_IF_ERROR(promotion.gate(*shelf.Load(version), live));
@@ -136,6 +143,7 @@ absl::StatusOr<RoutingChange> Promote(const std::string& model_folder, const Pro
 absl::StatusOr<RoutingChange> RollBack(const std::string& model_folder) {
   ASSIGN_OR_RETURN(const ModelWriter writer, LockModel(model_folder));
   ASSIGN_OR_RETURN(const Routing before, ReadRouting(model_folder));
+  Shelf shelf(model_folder);
   Routing after{before.live, before.previous};
   if (after == before) {
     if (after.previous.empty()) {
@@ -146,10 +154,16 @@ absl::StatusOr<RoutingChange> RollBack(const std::string& model_folder) {
     after.live = after.previous.back();
     after.previous.pop_back();
     RETURN_IF_ERROR(Within(absl::StrCat("cannot roll back to version ", after.live),
-                           LoadArtifact(ArtifactPath(model_folder, after.live)).status()));
+                           shelf.Load(after.live).status()));
+  }
+  // Callers that were updated to send a new column would otherwise all be refused.
+  if (before.canary || !before.shadow) {
+    Routing gentler = after;
+    gentler.shadow = before.canary ? before.canary->version : before.live;
+    if (shelf.LostColumns(before, gentler) != shelf.LostColumns(before, after)) after = gentler;
   }
   RETURN_IF_ERROR(writer.WriteRouting(after));
-  return RoutingChange{before, after};
+  return RoutingChange{before, after, shelf.LostColumns(before, after)};
 }
 
 absl::StatusOr<std::vector<VersionNumber>> Prune(const std::string& model_folder, size_t keep) {

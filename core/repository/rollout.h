@@ -36,13 +36,15 @@ struct RoutingChange {
   // Absent if no version was live.
   std::optional<Routing> before;
   Routing after;
+  // Those that callers could send before, and that will now be refused.
+  std::vector<std::string> lost_columns;
 };
 
 // Verifies a version and gives it a role. A new live version ends any canary and shadow.
 absl::StatusOr<RoutingChange> Promote(const std::string& model_folder, const Promotion& promotion);
 
 // Ends the canary and the shadow if there is either, and otherwise returns to the version that was
-// live before.
+// live before. A version that was answering stays as the shadow if it alone knows some column.
 absl::StatusOr<RoutingChange> RollBack(const std::string& model_folder);
 
 // Deletes all but the `keep` newest versions and those that the routing names. Returns the deleted.

@@ -161,6 +161,20 @@ TEST_F(Rollout, ABreakingVersionNeedsForceExceptAsAShadow) {
   EXPECT_EQ(After(Promote(model_, {.version = breaking, .force = true})).live, breaking);
 }
 
+TEST_F(Rollout, ARollbackGoesOnAcceptingAColumnThatCallersWereToldToSend) {
+  const VersionNumber wider = Add(Edited(RenameSize));
+  for (const Promotion::Role role : {Promotion::kLive, Promotion::kCanary}) {
+    ASSERT_OK(Promote(model_, {wider, role, 5, /*force=*/true}));
+    EXPECT_THAT(ValueOrThrow(RollBack(model_)).lost_columns, IsEmpty());
+    EXPECT_EQ(OnDisk(), (Routing{1, {}, {}, wider}));
+    EXPECT_THAT(ValueOrThrow(RollBack(model_)).lost_columns, ElementsAre("weight"));
+    EXPECT_EQ(OnDisk(), Routing{1});
+  }
+  ASSERT_OK(Promote(model_, {wider, Promotion::kShadow}));
+  EXPECT_THAT(ValueOrThrow(Promote(model_, {2, Promotion::kShadow})).lost_columns,
+              ElementsAre("weight"));
+}
+
 TEST_F(Rollout, AForgottenColumnIsAFaultOnceNoLoadedVersionKnowsIt) {
   const auto forget = [](auto& pipeline) { pipeline.mutable_contract()->clear_ignored_columns(); };
   EXPECT_OK(Promote(model_, {Add(Edited(forget))}));
