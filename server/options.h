@@ -17,6 +17,7 @@ struct TlsOptions {
 
 struct OverloadOptions {
   size_t max_in_flight_bytes = 256 << 20;
+  double send_timeout_seconds = 30;
   size_t max_queued = 128;
   size_t max_streams = 1024;
   int max_calls_per_connection = 1024;

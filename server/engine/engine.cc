@@ -24,6 +24,11 @@ bool IsQuick(const Request& request, const Predictor& predictor) {
          kQuickNanoseconds;
 }
 
+bool HasSmallAnswer(const Request& request, const Predictor& predictor) {
+  const size_t row_bytes = (predictor.answer_width() + 1) * sizeof(double);
+  return request.id.size() + request.rows * row_bytes <= Engine::kSmallAnswerBytes;
+}
+
 bool IsLate(const Arrival& arrival) {
   using std::chrono::system_clock;
   return arrival.deadline != system_clock::time_point::max() &&
@@ -75,8 +80,9 @@ bool Engine::Answer(const Arrival& arrival, absl::string_view padded, Patience p
     status = absl::DeadlineExceededError("the deadline passed before work on the request began.");
   }
   if (status.ok()) {
-    if (patience == Patience::kQuickOnly &&
-        !IsQuick(scorer.request(), target.version->predictor())) {
+    const Predictor& predictor = target.version->predictor();
+    if (patience != Patience::kAny && !IsQuick(scorer.request(), predictor)) return false;
+    if (patience == Patience::kQuickAndSmallOnly && !HasSmallAnswer(scorer.request(), predictor)) {
       return false;
     }
     status = Score(target, scorer, reply);

@@ -36,7 +36,10 @@ struct Reply {
 // Thread-safe.
 class Engine {
  public:
-  enum class Patience : uint8_t { kQuickOnly, kAny };
+  enum class Patience : uint8_t { kQuickAndSmallOnly, kQuickOnly, kAny };
+
+  // About the most that a small answer takes.
+  static constexpr size_t kSmallAnswerBytes = 64 << 10;
 
   // `catalog` must outlive the engine.
   Engine(const Options& options, const LiveCatalog& catalog)
@@ -46,7 +49,7 @@ class Engine {
   static bool MayBeQuick(size_t bytes);
 
   // `padded` is followed by kTextPadding readable bytes. Returns false, having done nothing, if the
-  // request is not quick and must be.
+  // request takes more than `patience` allows.
   bool Answer(const Arrival& arrival, absl::string_view padded, Patience patience, Reply& reply);
 
   // Refuses a request that will not be scored. `padded` tells whom to count it under, and may be

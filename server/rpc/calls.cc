@@ -1,5 +1,7 @@
 #include "tabserve/server/rpc/calls.h"
 
+#include <algorithm>
+#include <atomic>
 #include <deque>
 #include <optional>
 #include <utility>
@@ -28,16 +30,28 @@ class UnaryCall final : public Call {
     new UnaryCall(support_, queue(), exchange_.arrival.protocol);
     exchange_.arrival.received = Clock::now();
     exchange_.arrival.deadline = context_.deadline();
-    if (support_.dispatcher.Dispatch(exchange_, [this] { Finish(); })) Finish();
+    const bool is_answered = support_.dispatcher.Dispatch(exchange_, [this] { Finish(); });
+    if (!is_answered || exchange_.share) StartTicking();
+    if (is_answered) Finish();
   }
 
-  void Finish() { responder_.Finish(exchange_.response, exchange_.status, &finished_); }
+  void Finish() {
+    if (exchange_.share) sending_since_ = Clock::now();
+    responder_.Finish(exchange_.response, exchange_.status, &finished_);
+  }
+
+  void Tick() override {
+    if (support_.dispatcher.IsInTheWay(sending_since_)) context_.TryCancel();
+  }
+
   void OnFinished(bool /*ok*/) { delete this; }
 
   CallSupport& support_;
   grpc::ServerContext context_;
   grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> responder_{&context_};
   Exchange exchange_;
+  // A worker may set it.
+  std::atomic<Clock::time_point> sending_since_ = Clock::time_point::max();
   Tag arrived_ = Tag::To<&UnaryCall::OnArrived>(this);
   Tag finished_ = Tag::To<&UnaryCall::OnFinished>(this);
 };
@@ -61,6 +75,8 @@ class StreamCall final : public Call {
   struct Answer {
     grpc::ByteBuffer message;
     ByteBudget::Share share;
+    // Set if it has a share.
+    Clock::time_point ready = Clock::time_point::max();
   };
 
   void OnArrived(bool ok) {
@@ -95,6 +111,7 @@ class StreamCall final : public Call {
     Answer& answer = waiting_.emplace_back();
     answer.message.Swap(&exchange_.response);
     answer.share = std::move(exchange_.share);
+    if (answer.share) answer.ready = Clock::now();
     ReadIfThereIsRoom();
     if (output_ != Output::kIdle) return;
     // If the next message is here already, it is answered before this pause ends, and the answers
@@ -119,8 +136,13 @@ class StreamCall final : public Call {
     Advance();
   }
 
-  // A stream that has gone quiet must not hold up a server that is closing.
   void Tick() override {
+    const auto is_in_the_way = [this](const Answer& answer) {
+      return support_.dispatcher.IsInTheWay(answer.ready);
+    };
+    if (std::ranges::any_of(waiting_, is_in_the_way)) context_.TryCancel();
+
+    // A stream that has gone quiet must not hold up a server that is closing.
     const bool is_quiet = !std::exchange(was_active_, false) && input_ == Input::kReading;
     if (!is_quiet || ending_ || !support_.lifecycle.is_closing()) return;
     ending_ = grpc::Status(grpc::StatusCode::UNAVAILABLE, "the server is shutting down.");

@@ -72,6 +72,7 @@ grpc::Status ToGrpc(const absl::Status& status, const std::string& details) {
 Dispatcher::Dispatcher(const Options& options, Engine& engine)
     : engine_(engine),
       in_flight_(options.overload.max_in_flight_bytes),
+      send_timeout_(Seconds(options.overload.send_timeout_seconds)),
       workers_({.threads = options.threads,
                 .max_queued = options.overload.max_queued,
                 .niceness = kWorkerNiceness,
@@ -84,12 +85,11 @@ bool Dispatcher::Dispatch(Exchange& exchange, std::function<void()> done) {
                                 "--max-request-bytes", limit));
     return true;
   }
-  if (Engine::MayBeQuick(bytes) && Answer(exchange, Engine::Patience::kQuickOnly)) return true;
+  if (Engine::MayBeQuick(bytes) && AnswerIfQuick(exchange)) return true;
 
   exchange.share = in_flight_.TryTake(bytes);
   if (!exchange.share) {
-    Refuse(exchange, LimitError("too many large requests are in flight", "--max-in-flight-bytes",
-                                in_flight_.limit(), kRetry));
+    RefuseForLackOfRoom(exchange);
     return true;
   }
   const bool queued = workers_.TrySubmit([this, &exchange, done = std::move(done)] {
@@ -103,10 +103,22 @@ bool Dispatcher::Dispatch(Exchange& exchange, std::function<void()> done) {
   return true;
 }
 
+bool Dispatcher::AnswerIfQuick(Exchange& exchange) {
+  using enum Engine::Patience;
+  if (!Answer(exchange, in_flight_.is_overdrawn() ? kQuickAndSmallOnly : kQuickOnly)) return false;
+  if (const size_t bytes = exchange.response.Length(); bytes > Engine::kSmallAnswerBytes) {
+    exchange.share = in_flight_.Take(bytes);
+  }
+  return true;
+}
+
 void Dispatcher::AnswerOnWorker(Exchange& exchange) {
   thread_local Clock::duration last_duration{};
   const Clock::time_point start = Clock::now();
-  if (IsNearlyLate(exchange.arrival, start, last_duration) && workers_.has_queued_jobs()) {
+  // Answers can be far larger than the requests that were let in.
+  if (in_flight_.is_overdrawn()) {
+    RefuseForLackOfRoom(exchange);
+  } else if (IsNearlyLate(exchange.arrival, start, last_duration) && workers_.has_queued_jobs()) {
     Refuse(exchange, absl::ResourceExhaustedError(absl::StrCat(
                          "the server is too busy to answer before the deadline. ", kRetry)));
   } else {
@@ -127,6 +139,12 @@ bool Dispatcher::Answer(Exchange& exchange, Engine::Patience patience) {
     Refuse(exchange, absl::ResourceExhaustedError("the server is out of memory. Send fewer rows."));
   }
   return true;
+}
+
+void Dispatcher::RefuseForLackOfRoom(Exchange& exchange) {
+  last_shortage_ = Clock::now();
+  Refuse(exchange, LimitError("too many large requests and answers are in flight",
+                              "--max-in-flight-bytes", in_flight_.limit(), kRetry));
 }
 
 void Dispatcher::Refuse(Exchange& exchange, const absl::Status& status) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "absl/status/status.h"
@@ -35,13 +36,23 @@ class Dispatcher {
   // once it is.
   bool Dispatch(Exchange& exchange, std::function<void()> done);
 
+  // Whether an answer that has a share, and has waited since then to be sent, should be given up
+  // because others need the room.
+  bool IsInTheWay(Clock::time_point since) const {
+    return last_shortage_.load() - since > send_timeout_;
+  }
+
  private:
+  bool AnswerIfQuick(Exchange& exchange);
   void AnswerOnWorker(Exchange& exchange);
   bool Answer(Exchange& exchange, Engine::Patience patience);
   void Refuse(Exchange& exchange, const absl::Status& status);
+  void RefuseForLackOfRoom(Exchange& exchange);
 
   Engine& engine_;
   ByteBudget in_flight_;
+  const Clock::duration send_timeout_;
+  std::atomic<Clock::time_point> last_shortage_;
   WorkerPool workers_;
 };
 

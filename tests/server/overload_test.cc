@@ -3,6 +3,8 @@
 #include <atomic>
 #include <thread>
 
+#include "grpcpp/generic/generic_stub.h"
+
 #include "tests/server/helpers.h"
 
 namespace tabserve::testing {
@@ -75,6 +77,85 @@ TEST_F(Streaming, AClientThatNeverReadsIsMadeToWait) {
   EXPECT_EQ(connection_.AnsweringVersion(), 1);
   context.TryCancel();
   EXPECT_EQ(server_.Stop().exit_status, 0);
+}
+
+// Calls whose answers stay in the server, since their client has a small window and never reads.
+class UnreadCalls {
+ public:
+  UnreadCalls(const Server& server, const std::string& method, const v1::PredictRequest& request,
+              int count)
+      : contexts_(count) {
+    grpc::ChannelArguments small_window;
+    small_window.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+    grpc::TemplatedGenericStub<v1::PredictRequest, v1::PredictResponse> stub(
+        Connection(server.address(), grpc::InsecureChannelCredentials(), small_window).channel);
+    for (grpc::ClientContext& context : contexts_) {
+      const auto& call = calls_.emplace_back(
+          stub.PrepareCall(&context, "/tabserve.v1.PredictionService/" + method, &events_));
+      call->StartCall(this);
+      AwaitEvent();
+      call->WriteLast(request, {}, this);
+      AwaitEvent();
+    }
+    EXPECT_TRUE(
+        Eventually([&] { return server.Metrics().Sum("tabserve_requests_total") == count; }));
+  }
+
+  ~UnreadCalls() {
+    for (grpc::ClientContext& context : contexts_) context.TryCancel();
+  }
+
+ private:
+  void AwaitEvent() {
+    void* tag = nullptr;
+    bool ok = false;
+    events_.Next(&tag, &ok);
+  }
+
+  grpc::CompletionQueue events_;
+  std::vector<grpc::ClientContext> contexts_;
+  std::vector<
+      std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::PredictRequest, v1::PredictResponse>>>
+      calls_;
+};
+
+TEST(UnreadAnswers, StayWithinTheBudgetAndGiveWayToOtherCallers) {
+  const ToyRepository models;
+  // An id comes back in the answer. The shorter is quick to answer, and the longer takes a worker.
+  for (const size_t bytes : {300'000, 600'000}) {
+    for (const char* method : {"Predict", "PredictStream"}) {
+      SCOPED_TRACE(absl::StrCat(method, " ", bytes));
+      const Server server(models.path(), {"--threads", "1", "--max-request-bytes", "1MB",
+                                          "--max-in-flight-bytes", "2MB", "--send-timeout", "0.5"});
+      v1::PredictRequest request = ToyColumns(1);
+      request.set_id(std::string(bytes, 'x'));
+      const UnreadCalls unread(server, method, request, 20);
+      EXPECT_GT(server.Metrics().Sum("tabserve_requests_total", {"RESOURCE_EXHAUSTED"}), 0);
+
+      Connection other(server.address());
+      EXPECT_EQ(other.AnsweringVersion(), 1);
+      EXPECT_TRUE(Eventually([&] { return other.Predict(request).ok(); }));
+    }
+  }
+}
+
+TEST(UnreadAnswers, ThatAreLargerThanTheirRequestsStopTheWorkThatIsQueued) {
+  const TempFolder folder;
+  std::string table = "x,y\n";
+  for (int row = 0; row < 500; ++row) absl::StrAppend(&table, row, ",class", row % 100, "\n");
+  folder.Write("many.csv", table);
+  const std::string spec =
+      folder.Write("many.yaml",
+                   "{name: many, data: {path: many.csv}, target: y, cv: {kind: none}, pipeline: "
+                   "[standard_scaler, logistic_regression]}");
+  ASSERT_EQ(RunTabserve({"train", spec, "--models", folder / "models"}).exit_status, 0);
+  const Server server(folder / "models", {"--threads", "1", "--max-request-bytes", "1MB",
+                                          "--max-in-flight-bytes", "20MB"});
+  // 20 kB, for an answer of 16 MB.
+  auto request = Parsed<v1::PredictRequest>(R"(model: "many" columns {name: "x"})");
+  request.mutable_columns(0)->mutable_integers()->Resize(20'000, 1);
+  const UnreadCalls unread(server, "Predict", request, 20);
+  EXPECT_EQ(server.Metrics().Sum("tabserve_requests_total", {R"("OK")"}), 2);
 }
 
 TEST(Limits, AreNamedInTheirRefusals) {
