@@ -1,15 +1,21 @@
 #include "tabserve/server/flags.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <limits>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 
 #include "tabserve/base/cpus.h"
 #include "tabserve/base/status.h"
+#include "tabserve/base/text.h"
 #include "tabserve/base/version.h"
+#include "tabserve/server/log.h"
 
 namespace tabserve::server {
 namespace {
@@ -23,7 +29,11 @@ class Group {
   Group(CLI::App& app, std::string heading) : app_(app), heading_(std::move(heading)) {}
 
   void Path(const char* flag, std::string& value, const char* help) {
-    Finish(app_.add_option(flag, value, help))->type_name("PATH");
+    // An empty one would turn TLS off, or the check of clients.
+    const auto check = [](const std::string& path) {
+      return path.empty() ? "expected a path" : "";
+    };
+    Finish(app_.add_option(flag, value, help))->type_name("PATH")->check(check);
   }
 
   void Address(const char* flag, std::string& value, const char* help) {
@@ -123,6 +133,8 @@ void AddLimitFlags(Group flags, Limits& limits, OverloadOptions& overload) {
   flags.Count("--max-columns", limits.columns, "In one request");
   flags.Bytes("--max-in-flight-bytes", overload.max_in_flight_bytes,
               "In all the large requests and answers that are being held", size_t{1} << 40);
+  flags.Seconds("--send-timeout", overload.send_timeout_seconds,
+                "When those bytes run out, cancel calls whose answers have lain unread this long");
   flags.Count("--max-queued", overload.max_queued, "Large requests waiting for a worker");
   flags.Count("--max-streams", overload.max_streams, "Open PredictStream calls");
   flags.Count("--max-calls-per-connection", overload.max_calls_per_connection,
@@ -142,6 +154,26 @@ void AddWatchFlags(Group flags, WatchOptions& watch, RequestLogOptions& log) {
   flags.Fraction("--request-log-sample", log.sample, "The share of requests that is written");
   flags.Bytes("--request-log-max-bytes", log.max_bytes,
               "The size at which that file is rotated. One older file is kept");
+}
+
+// An unknown one only draws a warning, since Kubernetes sets some for a Service named tabserve.
+absl::Status CheckVariables(const CLI::App& app) {
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_envname());
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::pair<std::string, std::string> variable =
+        absl::StrSplit(*entry, absl::MaxSplits('=', 1));
+    const auto& [name, value] = variable;
+    const bool is_known = std::ranges::count(known, name) > 0;
+    if (!name.starts_with("TABSERVE_") || (is_known && !value.empty())) continue;
+    if (is_known && name.starts_with("TABSERVE_TLS_")) {
+      return InputError(name, " is empty. Give it a value, or unset it to do without.");
+    }
+    const std::string reason =
+        is_known ? "It is empty." : "No flag has that name." + DidYouMean(name, known);
+    Log(Level::kWarning, "variable_ignored", {{"name", name}, {"reason", reason}});
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckTogether(const Options& options) {
@@ -179,6 +211,7 @@ absl::StatusOr<std::optional<Options>> ParseFlags(int argc, const char* const* a
   } catch (const CLI::Error& error) {
     return InputError(error.what(), ". See --help.");
   }
+  if (!options.probe) RETURN_IF_ERROR(CheckVariables(app));
   RETURN_IF_ERROR(CheckTogether(options));
   return options;
 }

@@ -1,9 +1,7 @@
 #include <malloc.h>
 #include <sys/stat.h>
 
-#include <condition_variable>
 #include <csignal>
-#include <mutex>
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
@@ -16,6 +14,7 @@
 #include "tabserve/server/flags.h"
 #include "tabserve/server/log.h"
 #include "tabserve/server/models/follower.h"
+#include "tabserve/server/repeat.h"
 #include "tabserve/server/rpc/health.h"
 #include "tabserve/server/rpc/listener.h"
 
@@ -49,17 +48,6 @@ absl::Status LoadAtStart(const Options& options, Follower& follower, const LiveC
   if (!catalog.Get()->models.empty()) return absl::OkStatus();
   if (status.ok()) Log(Level::kWarning, "no_models_yet", {{"models", options.models}});
   return status;
-}
-
-std::jthread KeepFollowing(Follower& follower, Clock::duration interval) {
-  return std::jthread([&follower, interval](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any sleeper;
-    while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
-      follower.Refresh().IgnoreError();
-    }
-  });
 }
 
 // `address` with the port that was really bound.
@@ -111,7 +99,8 @@ absl::Status Serve(const Options& options) {
   }
   Log(Level::kInfo, lifecycle.is_ready() ? "ready" : "listening", fields);
 
-  const std::jthread following = KeepFollowing(follower, Seconds(options.poll_seconds));
+  const std::jthread following =
+      Repeat(Seconds(options.poll_seconds), [&] { follower.Refresh().IgnoreError(); });
   ServeUntilStopped(options, signals, lifecycle);
   return absl::OkStatus();
 }

@@ -24,7 +24,6 @@ namespace {
 struct Port {
   const char* flag;
   std::string address;
-  std::shared_ptr<grpc::ServerCredentials> credentials;
   int threads;
   size_t message_bytes;
   size_t memory_bytes;
@@ -64,10 +63,10 @@ void SetConnectionRules(const Options& options, grpc::ServerBuilder& builder) {
 
 class GrpcListener final : public Listener {
  public:
-  // `support` is null for health alone.
+  // `support` is null for health alone, and `tls` for plaintext.
   GrpcListener(const Options& options, const Lifecycle& lifecycle,
-               std::unique_ptr<CallSupport> support)
-      : options_(options), health_(lifecycle), support_(std::move(support)) {}
+               std::unique_ptr<CallSupport> support, std::unique_ptr<TlsFiles> tls)
+      : options_(options), tls_(std::move(tls)), health_(lifecycle), support_(std::move(support)) {}
 
   ~GrpcListener() override {
     if (server_ == nullptr) return;
@@ -86,7 +85,8 @@ class GrpcListener final : public Listener {
   absl::Status Start(const Port& port, grpc::ServerBuilder& builder) {
     SetBounds(port, builder);
     SetConnectionRules(options_, builder);
-    builder.AddListeningPort(port.address, port.credentials, &port_);
+    builder.AddListeningPort(
+        port.address, tls_ ? tls_->Credentials() : grpc::InsecureServerCredentials(), &port_);
     builder.RegisterService(&health_);
     if (support_)
       builder.RegisterService(&support_->prediction).RegisterService(&support_->inference);
@@ -111,6 +111,7 @@ class GrpcListener final : public Listener {
 
  private:
   const Options& options_;
+  std::unique_ptr<TlsFiles> tls_;
   HealthService health_;
   std::vector<std::unique_ptr<Queue>> queues_;
   std::unique_ptr<CallSupport> support_;
@@ -126,11 +127,13 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::StartMain(const Options& opt
                                                               Engine& engine) {
   // gRPC's bounds are set above ours, since only our refusals name the limit and are counted.
   constexpr size_t kHeadroom = 32 << 20;
-  ASSIGN_OR_RETURN(auto credentials, MakeCredentials(options.tls));
+  std::unique_ptr<TlsFiles> tls;
+  if (!options.tls.certificate.empty()) {
+    ASSIGN_OR_RETURN(tls, TlsFiles::Follow(options.tls));
+  }
   const Port port = {
       .flag = "--listen",
       .address = options.listen,
-      .credentials = std::move(credentials),
       .threads = options.threads,
       .message_bytes = options.limits.request_bytes + kHeadroom,
       .memory_bytes =
@@ -144,7 +147,8 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::StartMain(const Options& opt
       .lifecycle = lifecycle,
       .max_streams = options.overload.max_streams,
   });
-  auto listener = std::make_unique<GrpcListener>(options, lifecycle, std::move(support));
+  auto listener =
+      std::make_unique<GrpcListener>(options, lifecycle, std::move(support), std::move(tls));
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   RETURN_IF_ERROR(listener->Start(port, builder));
@@ -156,7 +160,6 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::StartHealth(const Options& o
   const Port port = {
       .flag = "--health-listen",
       .address = options.health_listen,
-      .credentials = grpc::InsecureServerCredentials(),
       .threads = 1,
       .message_bytes = 4 << 10,
       .memory_bytes = 16 << 20,
@@ -169,7 +172,7 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::StartHealth(const Options& o
       plugins->clear();
     }
   };
-  auto listener = std::make_unique<GrpcListener>(options, lifecycle, nullptr);
+  auto listener = std::make_unique<GrpcListener>(options, lifecycle, nullptr, nullptr);
   grpc::ServerBuilder builder;
   builder.SetOption(std::make_unique<WithoutPlugins>());
   RETURN_IF_ERROR(listener->Start(port, builder));

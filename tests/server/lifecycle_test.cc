@@ -1,5 +1,7 @@
 #include <csignal>
+#include <filesystem>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "grpcpp/generic/generic_stub.h"
 
@@ -94,6 +96,7 @@ TEST(Start, RefusesBadSettings) {
       {"TABSERVE_THREADS=0", "--threads"},
       {"TABSERVE_POLL_INTERVAL=nan", "--poll-interval"},
       {"TABSERVE_MAX_REQUEST_BYTES=1GiB", "--max-in-flight-bytes"},
+      {"TABSERVE_TLS_CLIENT_CA=", "TABSERVE_TLS_CLIENT_CA is empty"},
       {"TABSERVE_TLS_KEY=key.pem", "both --tls-cert and --tls-key"},
       {"TABSERVE_TLS_CLIENT_CA=ca.pem", "both --tls-cert and --tls-key"},
   };
@@ -104,6 +107,19 @@ TEST(Start, RefusesBadSettings) {
   }
   EXPECT_THAT(RunServer({}).err, HasSubstr("--models is required"));
   EXPECT_EQ(RunServer({"--models", models.path() + "/absent"}).exit_status, 2);
+}
+
+TEST(Start, DoesNotPassOverASettingInSilence) {
+  const ToyRepository models;
+  // What a script makes of a variable that is not set.
+  const Outcome empty = RunServer({"--models", models.path(), "--tls-cert", "", "--tls-key", ""});
+  EXPECT_EQ(empty.exit_status, 2);
+  EXPECT_THAT(empty.err, HasSubstr("--tls-cert"));
+
+  const std::string log =
+      RunServer({}, {"TABSERVE_MAX_ROW=5", "TABSERVE_LISTEN=", "TABSERVE_THREADS=1"}).err;
+  EXPECT_THAT(log, AllOf(HasSubstr("TABSERVE_MAX_ROWS"), HasSubstr("TABSERVE_LISTEN"),
+                         Not(HasSubstr("TABSERVE_THREADS"))));
 }
 
 TEST(Start, TakesEveryFlagFromAVariableAndDefaultsToLoopback) {
@@ -231,6 +247,31 @@ TEST(Tls, RefusesPlaintextAndTakesUpANewCertificate) {
   EXPECT_EQ(Connection(server.address()).AnsweringVersion(), 0);
   MakeCertificate(served);
   EXPECT_TRUE(Eventually([&] { return AnswersOverTls(server, served); }));
+}
+
+TEST(Tls, KeepsItsCertificateWhileTheFilesAreBad) {
+  const ToyRepository models;
+  const TempFolder files;
+  for (const char* name : {"old", "new"}) MakeCertificate(files / name);
+  const auto put = [&](const std::string& name, const std::string& extension) {
+    std::filesystem::copy(files / (name + extension), files / ("served" + extension),
+                          std::filesystem::copy_options::overwrite_existing);
+  };
+  put("old", ".crt");
+  put("old", ".key");
+  const Server server(models.path(), {"--tls-cert", files / "served.crt", "--tls-key",
+                                      files / "served.key", "--tls-reload-interval", "1"});
+  const auto logs = [&](const char* text) {
+    return Eventually([&] { return absl::StrContains(server.log(), text); });
+  };
+  put("new", ".crt");
+  ASSERT_TRUE(logs("that certificate's unencrypted PEM key"));
+  std::filesystem::remove(files / "served.key");
+  ASSERT_TRUE(logs("No such file"));
+  EXPECT_TRUE(AnswersOverTls(server, files / "old"));
+  put("new", ".key");
+  EXPECT_TRUE(Eventually([&] { return AnswersOverTls(server, files / "new"); }));
+  EXPECT_THAT(server.log(), AllOf(HasSubstr("tls_reload_failed"), HasSubstr("tls_reloaded")));
 }
 
 TEST(Tls, MutualTakesOnlyClientsThatItsAuthoritySigned) {
