@@ -3,6 +3,7 @@
 from tabserve.client.channel import TLS
 from tabserve.client.clients import AsyncClient, Client
 from tabserve.client.errors import ContractError, Error, UnknownCategoryWarning, Violation
+from tabserve.exporting import ExportError, export
 
 __all__ = [
     "TLS",
@@ -10,6 +11,8 @@ __all__ = [
     "Client",
     "ContractError",
     "Error",
+    "ExportError",
     "UnknownCategoryWarning",
     "Violation",
+    "export",
 ]
