@@ -117,9 +117,10 @@ class CommandLine {
         .add_option("--shard", train_.shard,
                     "Run one of N parts of the search, for `merge` to finish")
         ->type_name("I/N");
-    merge.add_option("--wait", train_.wait_seconds, "Wait up to this long for the shards to finish")
+    merge
+        .add_option("--wait", train_.wait_seconds, "Wait up to this long for the shards to finish")
         ->type_name("SECONDS")
-        ->check(CLI::NonNegativeNumber);
+        ->check(CLI::Range(0, 1'000'000'000).description(""));
   }
 
   void AddImportCommand() {
@@ -198,7 +199,7 @@ class CommandLine {
     AddTableFlags(promote, version_.reading);
     prune.add_option("--keep", version_.keep, "How many of the newest versions to keep")
         ->required()
-        ->check(CLI::NonNegativeNumber);
+        ->check(CLI::Range(0, 1'000'000'000).description(""));
 
     CLI::App& compare = Add("compare", "Score two models on the same rows",
                             "models/churn/1 models/churn/2 march.csv", RunCompare, version_);

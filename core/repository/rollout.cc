@@ -54,6 +54,14 @@ absl::StatusOr<ModelWriter> LockModel(const std::string& folder) {
   return ModelWriter::Lock(folder);
 }
 
+absl::StatusOr<Routing> ReadRoutingToChange(const std::string& folder) {
+  absl::StatusOr<Routing> routing = ReadRouting(folder);
+  if (!absl::IsInvalidArgument(routing.status())) return routing;
+  return InputError(routing.status().message(),
+                    " Correct the file, or replace it with: tabserve promote ", folder,
+                    " VERSION --force");
+}
+
 absl::StatusOr<VersionNumber> Choose(std::span<const VersionNumber> versions,
                                      std::optional<VersionNumber> wanted) {
   if (!wanted) return versions.back();
@@ -124,9 +132,12 @@ absl::StatusOr<RoutingChange> Promote(const std::string& model_folder, const Pro
 
   RoutingChange change{.after = {.live = version}};
   const LoadedArtifact* live = nullptr;
-  const bool has_no_live = versions.size() > 1 && !PathExists(RoutingPath(model_folder));
-  if (!has_no_live || promotion.role != Promotion::kLive) {
-    ASSIGN_OR_RETURN(const Routing before, ReadRouting(model_folder));
+  const absl::StatusOr<Routing> routing = ReadRoutingToChange(model_folder);
+  const bool may_start_anew = promotion.role == Promotion::kLive &&
+                              (!PathExists(RoutingPath(model_folder)) ||
+                               (promotion.force && absl::IsInvalidArgument(routing.status())));
+  if (routing.ok() || !may_start_anew) {
+    ASSIGN_OR_RETURN(const Routing before, routing);
     ASSIGN_OR_RETURN(change.after, Promoted(before, version, promotion));
     change.before = before;
     if (!promotion.force && promotion.role != Promotion::kShadow) {
@@ -142,7 +153,7 @@ absl::StatusOr<RoutingChange> Promote(const std::string& model_folder, const Pro
 
 absl::StatusOr<RoutingChange> RollBack(const std::string& model_folder) {
   ASSIGN_OR_RETURN(const ModelWriter writer, LockModel(model_folder));
-  ASSIGN_OR_RETURN(const Routing before, ReadRouting(model_folder));
+  ASSIGN_OR_RETURN(const Routing before, ReadRoutingToChange(model_folder));
   Shelf shelf(model_folder);
   Routing after{before.live, before.previous};
   if (after == before) {

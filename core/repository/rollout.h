@@ -26,7 +26,8 @@ struct Promotion {
   std::optional<VersionNumber> version;
   Role role = kLive;
   double canary_percent = 0;
-  // Go ahead even if today's callers would break. It does not open the gate.
+  // Go ahead even if today's callers would break, or the routing file is damaged. It does not open
+  // the gate.
   bool force = false;
   // If set, it has the last word. `live` is null if no live version can be loaded.
   std::function<absl::Status(const LoadedArtifact& candidate, const LoadedArtifact* live)> gate;

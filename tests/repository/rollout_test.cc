@@ -152,6 +152,13 @@ TEST_F(Rollout, MendsAMissingRoutingFile) {
   EXPECT_EQ(After(Promote(model_, {2})), Routing{2});
 }
 
+TEST_F(Rollout, ReplacesADamagedRoutingFileOnlyByForce) {
+  folder_.Write("toy/routing.yaml", "");
+  EXPECT_TRUE(FailsWith(RollBack(model_), "routing.yaml", "VERSION --force"));
+  EXPECT_TRUE(FailsWith(Promote(model_, {2}), "routing.yaml", "VERSION --force"));
+  EXPECT_EQ(After(Promote(model_, {.version = 2, .force = true})), Routing{2});
+}
+
 TEST_F(Rollout, ABreakingVersionNeedsForceExceptAsAShadow) {
   const VersionNumber breaking = Add(Edited(RenameSize));
   EXPECT_TRUE(FailsWith(Promote(model_, {breaking}), "'weight' is newly required", "--force"));
