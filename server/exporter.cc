@@ -147,8 +147,11 @@ absl::StatusOr<std::unique_ptr<Exporter>> Exporter::Start(const std::string& add
                                                           const Counters& unrouted) {
   auto exporter = std::make_unique<Exporter>();
   exporter->collector_ = std::make_shared<Collector>(catalog, unrouted);
+  // A connection that says nothing holds a thread. By default two would stop scrapes for 30 s.
+  const std::vector<std::string> settings = {"listening_ports",    address, "num_threads", "8",
+                                             "request_timeout_ms", "5000"};
   try {
-    exporter->exposer_ = std::make_unique<prometheus::Exposer>(address);
+    exporter->exposer_ = std::make_unique<prometheus::Exposer>(settings);
   } catch (const std::exception&) {
     return absl::FailedPreconditionError(absl::StrCat(
         "cannot listen on ", address,

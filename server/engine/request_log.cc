@@ -81,8 +81,9 @@ absl::Status RequestLog::Prepare(const RequestLogOptions& options) {
 
 spdlog::logger& RequestLog::FileOf(const std::string& model) {
   std::shared_ptr<spdlog::logger>& file = files_[model];
-  if (file) return *file;
   const std::string path = std::filesystem::path(options_.folder) / model / "requests.jsonl";
+  // Whoever collects the file may have moved it away.
+  if (file && access(path.c_str(), F_OK) == 0) return *file;
   file = std::make_shared<spdlog::logger>(
       model, std::make_shared<spdlog::sinks::rotating_file_sink_st>(path, options_.max_bytes, 1));
   file->set_pattern("%v");

@@ -203,6 +203,10 @@ TEST_F(Watching, PredictReplaysTheRequestLog) {
   for (int row = 0; row < 20; ++row) {
     EXPECT_EQ(ParseNumber(replayed[row + 1][2]), served.probabilities(2 * row + 1));
   }
+
+  ASSERT_EQ(std::rename(log.c_str(), (files_ / "collected").c_str()), 0);
+  Send(server, table);
+  EXPECT_TRUE(Eventually([&] { return stat(log.c_str(), &file) == 0 && file.st_size > 0; }));
 }
 
 }  // namespace

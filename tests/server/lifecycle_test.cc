@@ -1,3 +1,5 @@
+#include <poll.h>
+
 #include <csignal>
 #include <filesystem>
 
@@ -206,6 +208,17 @@ grpc::StatusCode CodeOf(const Connection& connection, const std::string& method)
   bool ok = false;
   queue.Next(&tag, &ok);
   return status.error_code();
+}
+
+TEST(MetricsPort, IsNotHeldUpByConnectionsThatSayNothing) {
+  const ToyRepository models;
+  const Server server(models.path());
+  const FileDescriptor silent[] = {server.ConnectToMetrics(), server.ConnectToMetrics()};
+  EXPECT_EQ(server.Metrics().Sum("tabserve_model_info"), 1);
+  for (const FileDescriptor& connection : silent) {
+    pollfd news = {.fd = connection.get(), .events = POLLIN};
+    EXPECT_EQ(poll(&news, 1, 0), 0) << "the scrape waited for this one to be closed";
+  }
 }
 
 TEST(HealthPort, AnswersHealthAndNothingElse) {

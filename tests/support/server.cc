@@ -16,8 +16,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 
-#include "tabserve/base/files.h"
-
 namespace tabserve::testing {
 namespace {
 
@@ -82,15 +80,22 @@ Server::Server(const std::string& models, const std::vector<std::string>& flags,
   health_address_ = LoggedText(log(), "health_listen");
 }
 
-Scrape Server::Metrics() const {
-  const FileDescriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+FileDescriptor Server::ConnectToMetrics() const {
+  FileDescriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const sockaddr_in peer = {
       .sin_family = AF_INET,
       .sin_port = htons(std::stoi(metrics_address_.substr(metrics_address_.rfind(':') + 1))),
       .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof(peer)) != 0) {
+    throw std::runtime_error("cannot connect to " + metrics_address_);
+  }
+  return connection;
+}
+
+Scrape Server::Metrics() const {
+  const FileDescriptor connection = ConnectToMetrics();
   constexpr absl::string_view kRequest = "GET /metrics HTTP/1.0\r\n\r\n";
-  if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof(peer)) != 0 ||
-      write(connection.get(), kRequest.data(), kRequest.size()) != kRequest.size()) {
+  if (write(connection.get(), kRequest.data(), kRequest.size()) != kRequest.size()) {
     throw std::runtime_error("cannot scrape " + metrics_address_);
   }
   std::string response;

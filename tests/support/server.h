@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tabserve/base/files.h"
 #include "tests/support/process.h"
 
 namespace tabserve::testing {
@@ -37,6 +38,7 @@ class Server {
   // Empty without --health-listen.
   const std::string& health_address() const { return health_address_; }
 
+  FileDescriptor ConnectToMetrics() const;
   Scrape Metrics() const;
   // A figure in /proc/PID/status, such as "VmRSS" or "VmHWM", in megabytes.
   double Megabytes(const std::string& figure) const;
