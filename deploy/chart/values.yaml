@@ -52,7 +52,7 @@ server:
   # There is no CPU limit, since throttling shows in the latency. `threads` bounds the use.
   resources:
     requests: {cpu: "1", memory: 256Mi}
-    limits: {memory: 1536Mi}
+    limits: {memory: 2Gi}
   # As for a request log, since the root file system is read-only.
   extraVolumes: []
   extraVolumeMounts: []

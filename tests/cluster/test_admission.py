@@ -1,13 +1,16 @@
 """A real API server takes the chart, in a namespace that asks for `restricted` pods."""
 
 import json
+import re
 import secrets
 import subprocess
 from contextlib import ExitStack
 
 import pytest
+import yaml
 
 from tests.cluster.chart import RETRAINING, TRAINING, helm, template
+from tests.interop.conftest import ROOT
 from tests.interop.prometheus import free_address
 
 ON = {"enabled": True}
@@ -141,6 +144,15 @@ def test_it_is_admitted_with_no_warning(name):
     result = admit(rendered(VALUES[name]))
     assert (result.returncode, result.stderr) == (0, "")
     assert "deployment.apps/shop-tabserve created" in result.stdout
+
+
+def test_the_values_in_the_manual_are_admitted():
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/deploy.md").read_text(), re.DOTALL)
+    values = yaml.safe_load("".join(blocks))
+    values["training"]["spec"] = TRAINING["spec"]
+    result = admit(rendered(values))
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "cronjob.batch/shop-tabserve-retraining created" in result.stdout
 
 
 @pytest.mark.parametrize("release", ["tabserve", "2027.march", "r" * 53])
