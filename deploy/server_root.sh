@@ -13,7 +13,9 @@ cp -L /etc/os-release /etc/debian_version "$root/etc"
 # Each library's package leaves its licence, and a record where vulnerability scanners look.
 ldd "$program" | grep -o '/[^ ]*' | while read -r library; do
   install -D "$library" "$root$library"
-  owner=$(dpkg-query --search "*/$(basename "$(realpath "$library")")" | sed -n '1s/:.*//p')
+  # dpkg may know a file in /usr/lib by its older name in /lib.
+  file=$(realpath "$library")
+  owner=$(dpkg-query --search "*${file#/usr}" | cut -d : -f 1)
   dpkg-query --status "$owner" >"$root/var/lib/dpkg/status.d/$owner"
   install -D -m 644 {,"$root"}"/usr/share/doc/$owner/copyright"
 done
