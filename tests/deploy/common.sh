@@ -40,9 +40,10 @@ start_server() {
   address=$(sed -n 's/.*"listen":"\([^"]*\)".*/\1/p' "$work/server.log" | head -n 1)
 }
 
+# stop_server PID: the server's own process, which may be a descendant of the command's.
 stop_server() {
   local status=0
-  kill "$server"
+  kill "$1"
   wait "$server" || status=$?
   server=
   expect "the server's exit status after SIGTERM" $status 0

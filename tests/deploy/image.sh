@@ -22,8 +22,8 @@ check_settings() {
   local wanted
   expect "the server's user" "$(setting tabserve-server User)" 65532:65532
   for wanted in MODELS=/models LISTEN=0.0.0.0:8001 METRICS_LISTEN=0.0.0.0:8002; do
-    expect "its default" "$(setting tabserve-server Env | grep -o "TABSERVE_${wanted%=*}=[^ ]*")" \
-      "TABSERVE_$wanted"
+    expect "TABSERVE_${wanted%=*}" \
+      "$(setting tabserve-server Env | grep -o "TABSERVE_${wanted%=*}=[^ ]*")" "TABSERVE_$wanted"
   done
   expect "the tools' user" "$(tools sh -c 'id -u; id -g' | paste -sd :)" 65532:65532
   expect "their entry point" "$(setting tabserve-tools Entrypoint)" ""
@@ -60,4 +60,8 @@ table=(/examples/penguins.csv --keep species)
 tools tabserve predict models/penguins "${table[@]}" >"$work/offline.csv"
 tools tabserve-client --server "$address" predict penguins "${table[@]}" >"$work/served.csv"
 check_penguins "$work/served.csv" "$work/offline.csv"
-stop_server
+
+# buildah would pass a SIGTERM on as a SIGKILL, so signal the process at the end of its chain.
+process=$server
+while child=$(pgrep --oldest --parent "$process"); do process=$child; done
+stop_server "$process"

@@ -59,4 +59,4 @@ if [[ $depth == development ]]; then
     tabserve/v1/{artifact,prediction,spec}.proto inference/open_inference.proto
   pass "the installed protos compile"
 fi
-stop_server
+stop_server "$server"
