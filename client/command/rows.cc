@@ -1,19 +1,37 @@
 #include "tabserve/client_command/rows.h"
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 
 #include "tabserve/base/text.h"
+#include "tabserve/runtime/contract/datetime.h"
 
 namespace tabserve::client {
 namespace {
 
-// Datetimes travel as text, and the server reads them.
 csv::WantedColumn Want(const v1::Contract::Column& column) {
   csv::WantedColumn wanted{.name = column.name()};
   if (column.type() == v1::Contract::Column::NUMBER) wanted.type = ColumnType::kNumber;
   if (column.type() == v1::Contract::Column::CATEGORY) wanted.type = ColumnType::kCategory;
+  if (column.type() == v1::Contract::Column::DATETIME) wanted.type = ColumnType::kDatetime;
   wanted.missing_markers.assign(column.missing_markers().begin(), column.missing_markers().end());
+  wanted.datetime_format = column.datetime_format();
   return wanted;
+}
+
+// They travel as ISO 8601, since the server knows nothing of this file's flags.
+void AddDatetimes(const tabserve::Table::Column& column, Table& table) {
+  std::vector<std::string> dictionary;
+  absl::flat_hash_map<double, Code> codes_by_time;
+  std::vector<Code> codes;
+  for (const double seconds : column.numbers) {
+    Code& code = codes.emplace_back(kMissingCode);
+    if (IsMissing(seconds)) continue;
+    const auto [entry, is_new] = codes_by_time.emplace(seconds, dictionary.size());
+    if (is_new) dictionary.push_back(FormatDatetime(seconds));
+    code = entry->second;
+  }
+  table.AddCoded(column.name, std::move(dictionary), std::move(codes));
 }
 
 std::vector<std::string> Strangers(std::span<const std::string> header,
@@ -51,6 +69,8 @@ absl::Status ReadRows(const RowSource& source, const v1::Contract& contract,
       if (column.is_coded()) {
         block.to_send.AddCoded(column.name, column.dictionary,
                                {column.codes.begin(), column.codes.end()});
+      } else if (column.type == ColumnType::kDatetime) {
+        AddDatetimes(column, block.to_send);
       } else {
         block.to_send.AddNumbers(column.name, {column.numbers.begin(), column.numbers.end()});
       }

@@ -41,11 +41,20 @@ bool IsSpace(utf8proc_int32_t code_point) {
   return utf8proc_category(code_point) == UTF8PROC_CATEGORY_ZS;
 }
 
-std::string Compose(absl::string_view text, int more_options) {
+// The ASCII twin of a no-break space or of a full-width letter. Unicode's own compatibility forms
+// go too far: they would make one value of m² and m2.
+utf8proc_int32_t PlainTwin(utf8proc_int32_t code_point, void*) {
+  if (code_point >= 0xFF01 && code_point <= 0xFF5E) return code_point - 0xFF01 + '!';
+  return code_point >= 0x80 && IsSpace(code_point) ? ' ' : code_point;
+}
+
+std::string Compose(absl::string_view text, int more_options,
+                    utf8proc_custom_func replace = nullptr) {
   utf8proc_uint8_t* mapped = nullptr;
   const auto options =
       static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | more_options);
-  const auto size = utf8proc_map(Bytes(text), std::ssize(text), &mapped, options);
+  const auto size =
+      utf8proc_map_custom(Bytes(text), std::ssize(text), &mapped, options, replace, nullptr);
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, &std::free);
   if (size < 0) return std::string(text);
   return {reinterpret_cast<const char*>(mapped), static_cast<size_t>(size)};
@@ -130,7 +139,7 @@ std::string NormalizeText(absl::string_view text) {
 
 std::string FoldCase(absl::string_view text) {
   text = TrimSpaces(text);
-  return IsAscii(text) ? absl::AsciiStrToLower(text) : Compose(text, UTF8PROC_CASEFOLD);
+  return IsAscii(text) ? absl::AsciiStrToLower(text) : Compose(text, UTF8PROC_CASEFOLD, PlainTwin);
 }
 
 std::string Printable(absl::string_view text, size_t max_bytes) {
@@ -191,7 +200,10 @@ std::string DidYouMean(absl::string_view word, std::span<const std::string> choi
       best = &choice;
     }
   }
-  return best == nullptr ? "" : absl::StrCat(" Did you mean ", Quote(*best), "?");
+  if (best == nullptr) return "";
+  const bool looks_alike = *best != word && Compose(*best, 0) == Compose(word, 0);
+  return absl::StrCat(" Did you mean ", Quote(*best), "?",
+                      looks_alike ? " Its accents are in another Unicode form, so copy it." : "");
 }
 
 }  // namespace tabserve

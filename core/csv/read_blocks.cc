@@ -5,6 +5,7 @@
 #include "absl/container/flat_hash_set.h"
 
 #include "tabserve/csv/columns/settle.h"
+#include "tabserve/csv/columns/units.h"
 #include "tabserve/csv/errors.h"
 #include "tabserve/csv/reader.h"
 #include "tabserve/csv/reading.h"
@@ -77,7 +78,11 @@ class BlockReader {
       : wanted_(std::move(wanted)),
         conventions_(options, scanner.layout().delimiter),
         evidence_(wanted_.size()),
+        unit_checks_(wanted_.size()),
         lanes_(scanner.lanes()) {
+    for (const WantedColumn& column : wanted_) {
+      if (column.trained && column.trained->has_decimal_comma) conventions_.StopPresumingPoint();
+    }
     for (Lane& lane : lanes_) {
       lane.pieces.resize(wanted_.size());
       for (size_t i = 0; i < wanted_.size(); ++i) {
@@ -110,6 +115,9 @@ class BlockReader {
       Draft& draft = lane.drafts[i];
       evidence_[i] = std::exchange(draft.sightings, {}).evidence;
       if (wanted_[i].type == ColumnType::kCategory) RemoveOwnMarkers(wanted_[i], draft);
+      if (wanted_[i].type == ColumnType::kNumber) {
+        RETURN_IF_ERROR(unit_checks_[i].Check(draft.column, wanted_[i].trained, rows.lines));
+      }
       table.columns.push_back(std::exchange(draft.column, {.name = wanted_[i].name}));
     }
     return table;
@@ -135,14 +143,16 @@ class BlockReader {
     const bool is_target = wanted.categories != nullptr && wanted.missing_markers.empty();
     if (!draft.markers.are_stated() && !is_target) return;
     RemoveMarkers(draft.column, [&](const std::string& text) {
-      return draft.markers.Has(text, ColumnType::kCategory) &&
-             (draft.markers.are_stated() || std::ranges::count(*wanted.categories, text) == 0);
+      return draft.markers.IsStated(text) ||
+             (is_target && draft.markers.Has(text, ColumnType::kCategory) &&
+              std::ranges::count(*wanted.categories, text) == 0);
     });
   }
 
   std::vector<WantedColumn> wanted_;
   Conventions conventions_;
   std::vector<Evidence> evidence_;
+  std::vector<UnitCheck> unit_checks_;
   std::vector<Lane> lanes_;
 };
 

@@ -27,8 +27,8 @@ struct Options {
   bool no_header = false;
   // The first row holds the names, even if it looks like data.
   bool header = false;
-  // The texts that stand for a missing value. Among categories they replace the usual ones, which
-  // may be real values there; among numbers and dates they add to them.
+  // More texts that stand for a missing value. A usual marker may be a real value among categories,
+  // so if one is listed here, or the empty text is, only those listed count there.
   std::vector<std::string> missing;
   std::optional<bool> day_first;
   // Left empty, a last row that looks like totals is refused.
@@ -64,6 +64,15 @@ struct LoadedTable {
 absl::StatusOr<LoadedTable> ReadTable(const std::string& path, const Options& options,
                                       const TypeHints& hints = {});
 
+// How the training file wrote a column of numbers. Cells that may be on another scale are refused.
+struct TrainedNumbers {
+  // As in Table::Column.
+  std::string unit;
+  bool has_decimal_comma = false;
+  // The greatest absolute value.
+  double largest = 0;
+};
+
 // A column that the caller wants, typed by a contract.
 struct WantedColumn {
   std::string name;
@@ -74,6 +83,7 @@ struct WantedColumn {
   // kCategory with no `missing_markers`, such as a target: the known values. If they are given, a
   // usual missing marker that is not one of them is read as missing.
   std::shared_ptr<const std::vector<std::string>> categories;
+  std::optional<TrainedNumbers> trained;
 };
 
 // Reads a file in blocks of bounded size, in constant memory, inferring no types.

@@ -4,10 +4,23 @@
 #include <cmath>
 #include <map>
 
+#include "tabserve/csv/columns/units.h"
 #include "tabserve/csv/errors.h"
 
 namespace tabserve::csv {
 namespace {
+
+// A spreadsheet rounds the total that it shows.
+constexpr double kRounding = 1e-5;
+
+std::string SumOfRowsAbove(double sum) {
+  return absl::StrCat(FormatNumber(sum), " is the sum of the rows above");
+}
+
+absl::Status SumError(const Table& table, const Table::Column& column) {
+  return TotalsError(table.LineOf(table.rows - 1), column.name,
+                     SumOfRowsAbove(column.numbers.back()));
+}
 
 bool EndsInSum(std::span<const double> numbers) {
   const double last = numbers.back();
@@ -17,8 +30,45 @@ bool EndsInSum(std::span<const double> numbers) {
     if (number == last) return false;
     if (!IsMissing(number)) sum += number;
   }
-  // A spreadsheet rounds the total that it shows.
-  return std::abs(sum - last) <= 1e-5 * std::abs(last);
+  return std::abs(sum - last) <= kRounding * std::abs(last);
+}
+
+// Whether the number in `row` adds up so many positive ones above it that chance is no explanation.
+bool IsSurelyASum(std::span<const double> numbers, size_t row) {
+  constexpr size_t kFewestTerms = 10;
+  // In a series that doubles, each number is the sum of those above, and half of it is the last.
+  constexpr double kLargestShare = 0.45;
+  const double total = numbers[row];
+  if (!(total > 0)) return false;
+  double sum = 0;
+  size_t terms = 0;
+  for (const double number : numbers.first(row)) {
+    if (number < 0 || number > kLargestShare * total || sum > 2 * total) return false;
+    if (IsMissing(number) || number == 0) continue;
+    sum += number;
+    ++terms;
+  }
+  return terms >= kFewestTerms && std::abs(sum - total) <= kRounding * total;
+}
+
+// Finds totals that stand beside averages, or above a footer.
+absl::Status CheckForLoneSums(const Table& table) {
+  constexpr size_t kFooterRows = 5;
+  for (const Table::Column& column : table.columns) {
+    if (column.type != ColumnType::kNumber) continue;
+    for (size_t row = table.rows - kFooterRows; row < table.rows; ++row) {
+      if (!IsSurelyASum(column.numbers, row)) continue;
+      if (row + 1 == table.rows) return SumError(table, column);
+      return CellError(table.LineOf(row), column.name, "the row seems to hold totals, since ",
+                       SumOfRowsAbove(column.numbers[row]),
+                       ". Delete it and the rows below, or pass --last-row keep if they are data.");
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::string UnitDropped(absl::string_view unit) {
+  return absl::StrCat(Quote(unit), " dropped", IsPercent(unit) ? " (12% is 12)" : "");
 }
 
 }  // namespace
@@ -35,7 +85,7 @@ void DescribeForms(std::span<const Draft> drafts, std::vector<std::string>& note
     const auto note = [&](const std::string& trait) {
       columns_by_trait[trait].push_back(draft.column.name);
     };
-    if (!form.unit.empty()) note(absl::StrCat(Quote(form.unit), " dropped"));
+    if (!form.unit.empty()) note(UnitDropped(form.unit));
     if (form.type == ColumnType::kDatetime) {
       note(is_first ? "day-first dates" : "month-first dates");
     } else if (draft.sightings.has_ambiguity || draft.sightings.evidence.verdict()) {
@@ -57,6 +107,7 @@ absl::Status CheckForSums(const Table& table) {
   // In fewer rows, one number is too often the sum of the others.
   constexpr size_t kFewestRows = 6;
   if (table.rows < kFewestRows) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckForLoneSums(table));
   const Table::Column* example = nullptr;
   size_t sums = 0;
   bool has_gap = false;
@@ -73,9 +124,7 @@ absl::Status CheckForSums(const Table& table) {
     }
   }
   if (sums == 0 || (sums == 1 && (has_label || !has_gap))) return absl::OkStatus();
-  return TotalsError(
-      table.LineOf(table.rows - 1), example->name,
-      absl::StrCat(FormatNumber(example->numbers.back()), " is the sum of the rows above"));
+  return SumError(table, *example);
 }
 
 }  // namespace tabserve::csv

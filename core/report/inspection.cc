@@ -68,6 +68,8 @@ std::string ContractText(const Json& contract) {
     std::string seen;
     if (column.contains("range"))
       seen = absl::StrCat(JsonText(column["range"][0]), " to ", JsonText(column["range"][1]));
+    if (column.contains("unit"))
+      absl::StrAppend(&seen, ", in ", Printable(column["unit"].get<std::string>()));
     if (column.contains("categories")) {
       seen = QuoteList(column["categories"].get<std::vector<std::string>>(), 5) +
              (column["takes_unknown"] == true ? "" : "; others are refused");

@@ -28,6 +28,9 @@ struct Table {
     std::vector<std::string> missing_markers;
     // kDatetime: the form of the file's dates, for ParseDatetime.
     std::string datetime_format;
+    // kNumber: the currency or percent sign that was dropped from the cells, and their mark.
+    std::string unit;
+    bool has_decimal_comma = false;
 
     bool is_coded() const { return type == ColumnType::kCategory || type == ColumnType::kText; }
     bool IsMissingAt(size_t row) const {

@@ -36,6 +36,8 @@ TEST(Text, OnlyWholeFiniteNumbersParse) {
 TEST(Text, NormalizesSpacesFormAndCase) {
   EXPECT_EQ(NormalizeText("\u00a0Zu\u0308rich\u3000"), "Z\u00fcrich");
   EXPECT_EQ(FoldCase(" ZU\u0308RICH"), "z\u00fcrich");
+  EXPECT_EQ(FoldCase("\uff2e\uff45\uff57\u00a0York"), "new york");
+  EXPECT_NE(FoldCase("m\u00b2"), FoldCase("m2"));
   EXPECT_EQ(NormalizeText(" \xff "), "\xff");
 }
 
@@ -49,6 +51,8 @@ TEST(Text, SuggestsOnlyCloseNames) {
   EXPECT_EQ(DidYouMean("tenrue", names), " Did you mean 'tenure'?");
   EXPECT_EQ(DidYouMean("CONTRACT", names), " Did you mean 'Contract'?");
   EXPECT_EQ(DidYouMean("age", names), "");
+  const std::vector<std::string> decomposed = {"cate\u0301gorie"};
+  EXPECT_NE(DidYouMean("cat\u00e9gorie", decomposed).find("Unicode form"), std::string::npos);
 }
 
 }  // namespace

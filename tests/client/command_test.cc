@@ -83,6 +83,10 @@ pipeline:
   // On its own, this date could be read either way round.
   ExpectSameAsOffline(server, folder, "odd",
                       {folder.Write("one.csv", "day,note,size,ok\n03/04/2024,tag 1,2.0,True\n")});
+  // Only the flags tell the client that this file is not written as the training file was.
+  const std::string other = "day,note,size,ok\n03/04/2024 1:30:00.5 PM,tag 1,2,True\n";
+  ExpectSameAsOffline(server, folder, "odd",
+                      {folder.Write("other.csv", other), "--date-order", "month_first"});
 }
 
 class PenguinsCommand : public ::testing::Test {

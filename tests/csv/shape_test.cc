@@ -116,7 +116,17 @@ TEST(Shape, NoticesTotals) {
   EXPECT_OK(Load("kind,n\ntotal,1\npartial,2\ntotal,5\n"));
 }
 
+TEST(Shape, NoticesTotalsBesideAveragesAndAboveAFooter) {
+  const std::string rows = "shop,sales,price\n" + Repeated("a,10,2\nb,20,4\n", 6);
+  EXPECT_TRUE(FailsWith(Load(rows + "All shops,180,3\n"), "line 14, column 'sales'", "drop"));
+  const std::string footer = "All shops,180,36\nSource: the till,,\n";
+  EXPECT_TRUE(FailsWith(Load(rows + footer), "line 14, column 'sales'", "the rows below"));
+  EXPECT_OK(Load(rows + footer, {.keep_last_row = true}));
+  EXPECT_OK(Load(rows + "c,181,3\n"));
+}
+
 TEST(Shape, RefusesWhatIsNotATable) {
+  EXPECT_TRUE(FailsWith(Load("[\n  {\"a\": 1}\n]\n"), "JSON"));
   EXPECT_TRUE(FailsWith(Load("PK\x03\x04rest"), "spreadsheet", "Save it as CSV"));
   EXPECT_TRUE(FailsWith(Load("\x7f"
                              "ELF\0\0\1"s),
@@ -140,6 +150,8 @@ TEST(Bytes, OtherEncodingsAreNamedAndNeverGuessed) {
   const std::string utf16 = "\xFF\xFEx\0\n\0\xFC\0"s;
   EXPECT_TRUE(FailsWith(Load(utf16), "--encoding"));
   EXPECT_THAT(ShownFirstColumn(utf16, {.encoding = "UTF-16"}), ElementsAre("x:category", "ü"));
+  EXPECT_EQ(ShownFirstColumn(utf16, {.encoding = "utf-16-le"})[1], "ü");
+  EXPECT_EQ(ShownFirstColumn("\xEF\xBB\xBFx\nü\n", {.encoding = "utf-8-sig"})[1], "ü");
   EXPECT_TRUE(FailsWith(Load(latin, {.encoding = "runes"}), "'runes' is not known"));
 }
 

@@ -27,6 +27,7 @@ TEST(Numbers, AreReadAsPeopleWriteThem) {
                                                {"$ 1234567.5", "($3.00)"},
                                                {"1.234.567,50\u00A0€", "-3 €"},
                                                {"1234567.5%", "-3 %"},
+                                               {"1.234.567,50", "3,00-"},
                                                {"+1.2345675E+006", "-300e-2"}}) {
     EXPECT_THAT(Read(cells), ElementsAre("x:number", "1234567.5", "-3")) << cells[0];
   }
@@ -57,6 +58,22 @@ TEST(Numbers, MixedMarksAndUnitsAreRefused) {
   EXPECT_TRUE(FailsWith(Load(ColumnOf({"12%", "0.12"})), "line 3", "same unit"));
   EXPECT_TRUE(FailsWith(Load(ColumnOf({"$5", "€5"})), "same unit"));
   EXPECT_THAT(Read({"0", "5%"}), ElementsAre("x:number", "0", "5"));
+}
+
+TEST(Numbers, ADashIsZeroOnlyBesideACurrencyAndAMinusOnlyAfterAFraction) {
+  EXPECT_THAT(Read({"$ -", "$ 5"}), ElementsAre("x:number", "0", "5"));
+  EXPECT_THAT(Read({"- €", "5 €"}), ElementsAre("x:number", "0", "5"));
+  EXPECT_THAT(Read({"2-", "1"}), ElementsAre("x:category", "2-", "1"));
+}
+
+TEST(Numbers, AWordThatFillsMuchOfAColumnIsNamedWithItsFlag) {
+  for (const size_t gaps : {5, 200}) {
+    Texts cells(gaps, "-");
+    for (int i = 0; i < 30; ++i) cells.push_back(std::to_string(i));
+    EXPECT_THAT(ValueOrThrow(Load(ColumnOf(cells))).dialect,
+                Contains(HasSubstr("pass --missing '-'")));
+    EXPECT_EQ(Read(cells, {.missing = {"-"}})[0], "x:number");
+  }
 }
 
 TEST(Numbers, CodesStayText) {
@@ -105,11 +122,23 @@ TEST(Gaps, AColumnKeepsTheMarkersInEffectAndTheSummaryNamesThoseSeen) {
   };
   EXPECT_THAT(kept("word"), IsSupersetOf({"?", "NA", "null"}));
   EXPECT_THAT(kept("word"), ::testing::Not(::testing::Contains("None")));
-  EXPECT_THAT(kept("word", {.missing = {"-"}}), ElementsAre("-"));
+  EXPECT_THAT(kept("word", {.missing = {"-"}}), IsSupersetOf({"-", "NA"}));
+  EXPECT_THAT(kept("word", {.missing = {"-", "?"}}), ElementsAre("-", "?"));
   EXPECT_THAT(kept("2024-01-31", {.missing = {"-"}}), IsSupersetOf({"-", "NA", "NaT"}));
   EXPECT_THAT(kept("1.5", {.missing = {"-999"}}), ElementsAre("-999"));
   EXPECT_THAT(ValueOrThrow(Load(ColumnOf({"word", "?"}))).dialect,
               ::testing::Contains("'?' read as missing"));
+}
+
+TEST(Gaps, AMarkerOfTheUsersAddsToTheUsualOnes) {
+  EXPECT_THAT(Read({"male", "NA", "-999"}, {.missing = {"-999"}}),
+              ElementsAre("x:category", "male", "", ""));
+  EXPECT_TRUE(FailsWith(Load(ColumnOf({"DE", "NA"}), {.missing = {"-999"}}), "Namibia"));
+
+  // The contract has settled what NA is, and one more marker does not change that.
+  const csv::WantedColumn country = {"x", ColumnType::kCategory, {""}};
+  EXPECT_THAT(ValueOrThrow(ShownBlocks(ColumnOf({"NA", "-"}), {country}, {.missing = {"-"}}))[0],
+              ElementsAre("x:category", "NA", ""));
 }
 
 TEST(Gaps, NaAmongCodesMayBeNamibia) {
@@ -132,6 +161,8 @@ TEST(Dates, FormsWithOneMeaningAlwaysParse) {
   }
   EXPECT_EQ(ParseDatetime("1/2/1970 12:00:01.5 AM", kMonthFirst), 86401.5);
   EXPECT_EQ(FormatDatetime(-0.25), "1969-12-31T23:59:59.75");
+  EXPECT_EQ(FormatDatetime(1709645400.001), "2024-03-05T13:30:00.001");
+  EXPECT_EQ(ParseDatetime(FormatDatetime(1709645400.1234565), ""), 1709645400.1234565);
   for (const char* text :
        {"", "2023-02-29", "2024-13-01", "2024-03-05x", "2024-03-05T25:00", "2024",
         "2024-03-05 13:00 PM", "2024-03-05T10:00+1:5", "01/02/2024", "May", "12:30"}) {

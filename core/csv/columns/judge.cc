@@ -140,7 +140,7 @@ absl::StatusOr<Form> JudgeForm(const Draft& draft, const Survey& survey,
 }
 
 absl::Status CheckNaIsMissing(const Draft& draft, const Table& lines) {
-  if (draft.markers.are_stated()) return absl::OkStatus();
+  if (draft.markers.replace_usual_ones()) return absl::OkStatus();
   std::optional<Code> na;
   std::optional<Code> example;
   for (Code code = 0; code < std::ssize(draft.column.dictionary); ++code) {

@@ -24,6 +24,7 @@ class Conventions {
   std::optional<Convention> Implied(ColumnType type) const;
   // Whether 1.234 may be taken at face value when nothing speaks for or against that.
   bool presumes_point() const { return presumes_point_ && !numbers_.evidence.is_mixed(); }
+  void StopPresumingPoint() { presumes_point_ = false; }
 
  private:
   struct Knowledge {

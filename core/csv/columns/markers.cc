@@ -23,14 +23,19 @@ Markers::Markers(const std::vector<std::string>& stated) {
   for (const std::string& marker : stated) {
     const std::string& text = stated_.emplace_back(TrimSpaces(marker));
     if (const auto number = ParseNumber(text)) numbers_.emplace_back(*number, text);
+    replace_usual_ones_ |= text.empty() || IsUsualMarker(text, ColumnType::kCategory);
   }
 }
 
 bool Markers::Has(absl::string_view text, ColumnType type) const {
   if (text.empty()) return true;
   if (type == ColumnType::kText) return false;
-  if (std::find(stated_.begin(), stated_.end(), text) != stated_.end()) return true;
-  return !(type == ColumnType::kCategory && are_stated()) && IsUsualMarker(text, type);
+  if (IsStated(text)) return true;
+  return !(type == ColumnType::kCategory && replace_usual_ones_) && IsUsualMarker(text, type);
+}
+
+bool Markers::IsStated(absl::string_view text) const {
+  return std::find(stated_.begin(), stated_.end(), text) != stated_.end();
 }
 
 const std::string* Markers::Spelling(double number) const {
@@ -43,7 +48,7 @@ const std::string* Markers::Spelling(double number) const {
 std::vector<std::string> Markers::InEffect(ColumnType type) const {
   if (type == ColumnType::kText) return {};
   // The empty marker says something only here, where it replaces the usual ones.
-  if (type == ColumnType::kCategory && are_stated()) return stated_;
+  if (type == ColumnType::kCategory && replace_usual_ones_) return stated_;
   std::vector<std::string> markers;
   for (const std::string& text : stated_) NoteMarker(text, markers);
   if (type == ColumnType::kNumber) return markers;

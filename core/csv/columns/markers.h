@@ -17,10 +17,12 @@ bool IsUsualMarker(absl::string_view text, ColumnType type);
 class Markers {
  public:
   Markers() = default;
-  // With markers of the user's, the usual ones no longer count among categories.
+  // The user's markers add to the usual ones. To state a usual one, or the empty text, is to choose
+  // among them, and the others then no longer count among categories.
   explicit Markers(const std::vector<std::string>& stated);
 
   bool Has(absl::string_view text, ColumnType type) const;
+  bool IsStated(absl::string_view text) const;
   // The stated marker that spells this number, so that -999 stands for -999.0 too; or null.
   const std::string* Spelling(double number) const;
 
@@ -29,11 +31,13 @@ class Markers {
   std::vector<std::string> InEffect(ColumnType type) const;
 
   bool are_stated() const { return !stated_.empty(); }
+  bool replace_usual_ones() const { return replace_usual_ones_; }
   bool has_numbers() const { return !numbers_.empty(); }
 
  private:
   std::vector<std::string> stated_;
   std::vector<std::pair<double, std::string>> numbers_;
+  bool replace_usual_ones_ = false;
 };
 
 // Adds `text` to a sorted list of the markers that a column has shown.

@@ -101,9 +101,17 @@ bool TakeMagnitude(absl::string_view& text, char decimal, Numeral& numeral) {
   return value && !plain.has_overflowed();
 }
 
+// A spreadsheet's accounting format shows 0 as a dash beside the currency: "$ -" or "- €".
+bool IsAccountantsZero(absl::string_view text) {
+  if (!absl::ConsumeSuffix(&text, "-") && !absl::ConsumePrefix(&text, "-")) return false;
+  const absl::string_view unit = TrimSpaces(text);
+  return unit.size() < text.size() && std::ranges::count(kUnits, unit) > 0;
+}
+
 }  // namespace
 
 std::optional<Numeral> ReadNumeral(absl::string_view text, char decimal) {
+  if (IsAccountantsZero(text)) return Numeral{.is_integer = true};
   // Accountants write a negative amount in brackets.
   const bool is_bracketed = text.size() > 2 && text.front() == '(' && text.back() == ')';
   if (is_bracketed) text = text.substr(1, text.size() - 2);
@@ -120,6 +128,10 @@ std::optional<Numeral> ReadNumeral(absl::string_view text, char decimal) {
   }
   const absl::string_view magnitude = text;
   if (!TakeMagnitude(text, decimal, numeral)) return std::nullopt;
+  // Ledgers put the minus last. A bare 2- is a grade.
+  if (text == "-" && !has_sign && !has_minus && !numeral.is_integer) {
+    has_minus = absl::ConsumePrefix(&text, "-");
+  }
   if (!text.empty() && numeral.unit.empty()) {
     text = TrimSpaces(text);
     numeral.unit = TakeAny(text, kUnits);

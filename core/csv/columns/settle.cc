@@ -27,6 +27,10 @@ std::optional<Survey> SurveyDraft(Draft& draft, Conventions& conventions) {
                             survey->misfit ? Quote(draft.column.dictionary[*survey->misfit])
                             : survey->has_leading_zero ? "codes with leading zeros"
                                                        : "integers too long for a double");
+  if (survey->has_likely_markers()) {
+    absl::StrAppend(&draft.note, " (if that is a gap, pass --missing ",
+                    Quote(draft.column.dictionary[*survey->misfit]), ")");
+  }
   return std::nullopt;
 }
 
@@ -77,6 +81,9 @@ void DescribeColumn(Draft& draft) {
   column.missing_markers = draft.sightings.markers;
   if (column.type == ColumnType::kDatetime)
     column.datetime_format = DateFormat(draft.form->convention);
+  if (column.type != ColumnType::kNumber) return;
+  column.unit = std::string(draft.form->unit);
+  column.has_decimal_comma = draft.form->convention == kCommaOrMonthFirst;
 }
 
 }  // namespace

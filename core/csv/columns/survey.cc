@@ -61,11 +61,14 @@ Survey SurveyCounted(const Table::Column& column, const std::vector<uint32_t>& c
     if (markers.Has(text, type)) continue;
     if (NoteValue(text, code, survey)) {
       survey.fitting += counts[code];
+      ++survey.fitting_values;
       continue;
     }
     KeepFirst(survey.misfit, code);
+    ++survey.misfit_values;
     (type == ColumnType::kNumber && IsInfinity(text) ? survey.infinities : survey.misfits) +=
         counts[code];
+    if (survey.has_few_words()) continue;
     if (20 * survey.misfits > survey.rows && survey.misfits > survey.fitting) break;
   }
   return survey;
@@ -97,7 +100,9 @@ std::optional<Survey> FindBestSurvey(const Table::Column& column, const Markers&
   const std::vector<uint32_t> counts = CountValues(column);
   for (const ColumnType type : {ColumnType::kNumber, ColumnType::kDatetime}) {
     const Survey survey = SurveyCounted(column, counts, type, markers);
-    if (survey.fitting > survey.misfits || !survey.misfit) return survey;
+    if (survey.fitting > survey.misfits || !survey.misfit || survey.has_likely_markers()) {
+      return survey;
+    }
   }
   return std::nullopt;
 }

@@ -19,6 +19,9 @@ struct Survey {
   size_t fitting = 0;
   size_t misfits = 0;
   size_t infinities = 0;
+  // How many different texts those cells hold.
+  size_t fitting_values = 0;
+  size_t misfit_values = 0;
   std::optional<Code> misfit;
   // Fits this convention only.
   std::optional<Code> proof[2];
@@ -36,13 +39,16 @@ struct Survey {
   Evidence evidence() const { return {{proof[0].has_value(), proof[1].has_value()}}; }
   // Misfits in up to 5% of the rows are faults, unless they are a large part of a sparse column.
   bool has_many_misfits() const { return 20 * misfits > rows || 4 * misfits > fitting; }
+  bool has_few_words() const { return misfit_values <= 3; }
+  // Whether the misfits look like markers among measurements, however many cells they fill.
+  bool has_likely_markers() const { return misfit && has_few_words() && fitting_values > 10; }
   bool holds_codes() const { return has_leading_zero || (has_long_integer && !has_fraction); }
 };
 
 // `type` is kNumber or kDatetime. Stops early once the column is plainly of another type.
 Survey TakeSurvey(const Table::Column& column, ColumnType type, const Markers& markers);
 
-// The survey as numbers or else as dates, whichever most of the cells are, if either.
+// The survey as numbers or else as dates, whichever most of the cells or values are, if either.
 std::optional<Survey> FindBestSurvey(const Table::Column& column, const Markers& markers);
 
 }  // namespace tabserve::csv

@@ -30,6 +30,8 @@ absl::Status CheckIsText(absl::string_view head) {
       {"<html", "a web page"},
       {"{\"", "JSON"},
       {"[{", "JSON"},
+      {"{\n", "JSON"},
+      {"[\n", "JSON"},
   };
   for (const auto& [signature, kind] : kSignatures) {
     if (!absl::StartsWith(head, signature)) continue;

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
@@ -134,11 +134,13 @@ absl::StatusOr<std::unique_ptr<Source>> OpenText(InputFile& file, const std::str
   if (start == "\x1f\x8b") source = std::make_unique<GzipSource>(std::move(source));
 
   const std::string name = absl::AsciiStrToUpper(encoding);
-  if (name.empty() || name == "UTF-8") return source;
-  // iconv spells Latin-1 without its dash.
-  const std::string spelled = absl::StartsWith(name, "LATIN-") ? "LATIN" + name.substr(6) : name;
-  iconv_t converter = iconv_open("UTF-8", spelled.c_str());
-  if (converter == reinterpret_cast<iconv_t>(-1)) {
+  // Names such as Latin-1 and Python's utf_16_le are iconv's once their dashes are gone.
+  const std::string bare = absl::StrReplaceAll(name, {{"-", ""}, {"_", ""}});
+  if (name.empty() || bare == "UTF8" || bare == "UTF8SIG") return source;
+  const auto unknown = reinterpret_cast<iconv_t>(-1);
+  iconv_t converter = iconv_open("UTF-8", name.c_str());
+  if (converter == unknown && !bare.empty()) converter = iconv_open("UTF-8", bare.c_str());
+  if (converter == unknown) {
     return InputError("--encoding ", Quote(encoding),
                       " is not known. Use a name that `iconv --list` prints, such as GBK, Latin-1, "
                       "Windows-1252 or UTF-16.");

@@ -51,6 +51,8 @@ absl::StatusOr<Contract::Column> CreateColumn(const fitted::Column& stored) {
       .missing_numbers = MissingNumbers(stored),
       .has_long_integers = HasLongIntegers(stored.categories()),
       .datetime_format = stored.datetime_format(),
+      .unit = stored.unit(),
+      .has_decimal_comma = stored.has_decimal_comma(),
       .min = stored.min(),
       .max = stored.max(),
   };

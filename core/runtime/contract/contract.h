@@ -30,6 +30,9 @@ class Contract {
     // kCategory: the values are integers, kept as texts because a double would round some.
     bool has_long_integers = false;
     std::string datetime_format;
+    // kNumber: how the training file wrote them, as in Table::Column.
+    std::string unit;
+    bool has_decimal_comma = false;
     double min = 0;
     double max = 0;
     // These two follow from the pipeline's steps, so the artifact does not store them.

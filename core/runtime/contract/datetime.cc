@@ -253,8 +253,11 @@ std::string FormatDatetime(double seconds) {
   // Beyond this the microseconds would not fit an integer.
   if (!(std::abs(seconds) < 9e12)) return FormatNumber(seconds);
   const double whole = std::floor(seconds);
+  const double microseconds = std::round((seconds - whole) * 1e6);
+  const double nanoseconds =
+      whole + microseconds / 1e6 == seconds ? microseconds * 1e3 : (seconds - whole) * 1e9;
   const absl::Time time = absl::FromUnixSeconds(static_cast<int64_t>(whole)) +
-                          absl::Microseconds(std::llround((seconds - whole) * 1e6));
+                          absl::Nanoseconds(std::llround(nanoseconds));
   const bool is_midnight = std::fmod(seconds, 86400) == 0;
   return absl::FormatTime(is_midnight ? "%E4Y-%m-%d" : "%E4Y-%m-%dT%H:%M:%E*S", time,
                           absl::UTCTimeZone());

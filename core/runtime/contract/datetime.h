@@ -18,7 +18,8 @@ inline constexpr char kMonthFirst[] = "%m/%d/%Y";
 // and a text without one is taken as UTC.
 std::optional<double> ParseDatetime(absl::string_view text, absl::string_view format);
 
-// ISO 8601: the date alone at midnight, and otherwise the time too, to the microsecond.
+// ISO 8601: the date alone at midnight, and otherwise the time too, to the microsecond or, if that
+// would not read back exactly, the nanosecond.
 std::string FormatDatetime(double seconds);
 
 }  // namespace tabserve

@@ -27,9 +27,9 @@ absl::Status CheckNoUnknownColumn(const Contract& contract, const ModelInput& in
   }
   for (const std::string& name : header) {
     if (known.contains(FoldCase(name))) continue;
-    return InputError(
-        "the model does not know the column ", Quote(name),
-        ". Remove it, pass it through with --keep, or train with contract.extra_columns: ignore.");
+    return InputError("the model does not know the column ", Quote(name),
+                      ". Remove it, or train with contract.extra_columns: ignore. In predict and "
+                      "transform, --keep passes it through.");
   }
   return absl::OkStatus();
 }
@@ -40,6 +40,9 @@ std::vector<csv::WantedColumn> WantedColumns(const Contract& contract, const Mod
   for (const Contract::Column& column : contract.columns()) {
     wanted.push_back({column.name, column.type, column.missing_markers, column.datetime_format,
                       column.categories.values()});
+    if (column.type != ColumnType::kNumber) continue;
+    wanted.back().trained = {column.unit, column.has_decimal_comma,
+                             std::max(-column.min, column.max)};
   }
   wanted.insert(wanted.end(), input.extra_columns.begin(), input.extra_columns.end());
   for (const csv::WantedColumn& column : input.optional_columns) {

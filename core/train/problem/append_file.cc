@@ -1,5 +1,6 @@
 #include "tabserve/train/problem/append_file.h"
 
+#include <cmath>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -32,6 +33,14 @@ class ColumnAppender {
   absl::flat_hash_map<std::string, Code> codes_;
 };
 
+csv::TrainedNumbers AsTrained(const Table::Column& column) {
+  csv::TrainedNumbers trained{column.unit, column.has_decimal_comma};
+  for (const double number : column.numbers) {
+    trained.largest = std::fmax(trained.largest, std::abs(number));
+  }
+  return trained;
+}
+
 }  // namespace
 
 absl::Status AppendFile(const std::string& path, const csv::Options& options, Table& table) {
@@ -40,6 +49,7 @@ absl::Status AppendFile(const std::string& path, const csv::Options& options, Ta
   for (Table::Column& column : table.columns) {
     if (column.numbers.empty() && column.codes.empty()) continue;
     wanted.push_back({column.name, column.type, column.missing_markers, column.datetime_format});
+    if (column.type == ColumnType::kNumber) wanted.back().trained = AsTrained(column);
     appenders.emplace_back(column);
   }
   return csv::ReadBlocks(

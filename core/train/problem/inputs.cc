@@ -32,6 +32,8 @@ std::string FitColumn(const Problem& problem, int position, const InputChoice& c
   column.set_name(source.name);
   column.set_type(static_cast<fitted::Column::Type>(source.type));
   column.set_datetime_format(source.datetime_format);
+  column.set_unit(source.unit);
+  column.set_has_decimal_comma(source.has_decimal_comma);
   const auto declared = choice.declared_categories.find(source.name);
   const std::span<const std::string> declared_values = declared == choice.declared_categories.end()
                                                            ? std::span<const std::string>()

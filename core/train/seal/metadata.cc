@@ -163,6 +163,7 @@ Json DescribeContract(const Contract& contract) {
                                            {"type", std::string(ColumnTypeName(column.type))},
                                            {"takes_nulls", column.takes_nulls}});
     if (column.type == ColumnType::kNumber) json["range"] = {column.min, column.max};
+    if (!column.unit.empty()) json["unit"] = column.unit;
     if (column.type == ColumnType::kDatetime)
       json["range"] = {FormatDatetime(column.min), FormatDatetime(column.max)};
     if (column.type == ColumnType::kCategory) {
