@@ -119,6 +119,8 @@ class Reference:
         if not meaning and field.type == Field.TYPE_MESSAGE:
             meaning = self.comments[field.type_name].split(". ")[0].removesuffix(".")
             meaning += "." if meaning else ""
+        if self.options(field).get("stands_alone"):
+            meaning = f"{meaning} May be written alone, in place of the map.".strip()
         cells = [f"`{field.name}`", self.form_of(field), default, meaning]
         return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 

@@ -80,6 +80,13 @@ TEST(SelectFromModel, RefusesToKeepNothing) {
                         "none of the 4 features"));
 }
 
+TEST(SelectFromModel, RefusesAThresholdThatIsNoMultiple) {
+  EXPECT_TRUE(
+      FailsWith(TryFit<spec::SelectFromModel>("estimator {ridge {}} threshold {multiple: '2*mode'}",
+                                              RandomProblem({})),
+                "1.25*mean", "'2*mode'"));
+}
+
 TEST(Rfe, RanksFeaturesByTheRoundThatRemovedThem) {
   const Problem problem = {
       MakeDataset({NumberColumn("a", {1, 0, 0, 0, 0}), NumberColumn("b", {0, 1, 0, 0, 0}),

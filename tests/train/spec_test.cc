@@ -57,6 +57,25 @@ TEST(Spec, TheShapeOfAValueChoosesItsForm) {
   EXPECT_THAT(Parsed("scoring: f1").scoring(), ElementsAre("f1"));
 }
 
+TEST(Spec, TheMainSettingMayStandAlone) {
+  EXPECT_EQ(Parsed("data: a.csv\nholdout: 0.3\ncv: 10\nnested_cv: kfold\ncalibration: isotonic")
+                .DebugString(),
+            Parsed("data: {path: a.csv}\nholdout: {fraction: 0.3}\ncv: {n_splits: 10}\n"
+                   "nested_cv: {kind: kfold}\ncalibration: {method: isotonic}")
+                .DebugString());
+  EXPECT_TRUE(FailsWith(ParseSpec("holdout: 30"), "'holdout'", "below 1"));
+  EXPECT_TRUE(FailsWith(ParseSpec("cv: often"), "takes settings"));
+}
+
+TEST(Spec, ANameFromAnotherLibraryIsAnsweredWithOurs) {
+  EXPECT_TRUE(FailsWith(ParseSpec("pipeline: [RandomForestClassifier]"), "is 'random_forest'"));
+  EXPECT_TRUE(FailsWith(ParseSpec("pipeline: [XGBRegressor]"), "is 'gradient_boosting'"));
+  EXPECT_TRUE(FailsWith(ParseSpec("random_state: 1"), "is 'seed'"));
+  EXPECT_TRUE(FailsWith(ParseSpec("holdout: {random_state: 1}"), "It takes: fraction"));
+  spec::Spec spec = Parsed(kSpec);
+  EXPECT_TRUE(FailsWith(ApplyOverride("test_size=0.3", spec), "is 'holdout.fraction'"));
+}
+
 TEST(Spec, AMistakeIsReportedWithItsLineAndTheWayOut) {
   EXPECT_TRUE(FailsWith(ParseSpec("target: y\nholdout: {fracton: 0.1}"), "line 2",
                         "Did you mean 'fraction'?"));

@@ -65,6 +65,18 @@ class DefaultPipeline : public ::testing::Test {
   Random random_{1};
 };
 
+TEST_F(DefaultPipeline, FitsTheModelThatAnOverrideNamesAndNoOther) {
+  // A straight line, on which the linear model would win, with gaps and a category.
+  Write("x,kind,y", 200, [&](int row) {
+    const double x = random_.Normal();
+    return absl::StrCat(row % 50 == 0 ? "" : absl::StrCat(x), row % 2 == 0 ? ",a," : ",b,", x);
+  });
+  for (const std::string model : {"decision_tree", "k_neighbors"}) {
+    EXPECT_EQ(KindOf(ModelOf(*ValueOrThrow(Run("", {"model=" + model})))), model);
+  }
+  EXPECT_EQ(ModelOf(*ValueOrThrow(Run("", {"model=ridge", "model__alpha=7"}))).ridge().alpha(), 7);
+}
+
 TEST_F(DefaultPipeline, TakesTheModelThatSuitsTheTable) {
   WriteCurve(300);
   EXPECT_EQ(KindOf(ModelOf(*ValueOrThrow(Run()))), "gradient_boosting");

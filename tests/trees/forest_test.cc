@@ -205,6 +205,25 @@ TEST(RandomForest, GivesEachClassAShare) {
   EXPECT_GT(right, 190);
 }
 
+TEST(RandomForest, BalancesTheRowsThatEachTreeDraws) {
+  // With nothing to split on, each tree answers with the classes' shares of its own draw.
+  std::vector<double> target(60, 0);
+  std::fill_n(target.begin(), 15, 1);
+  const Problem problem = {
+      MakeDataset({NumberColumn("x", std::vector<double>(60, 1))}, {.target = target}),
+      RandomProblem({.classes = 2}).task};
+  const auto share = [&](const std::string& rule) {
+    const ModelFit fit = FitForest("n_estimators: 3 class_weight {rule: " + rule + "}", problem);
+    return FirstScores(fit, problem.data)[0];
+  };
+  EXPECT_NEAR(share("BALANCED_SUBSAMPLE"), 0.5, 1e-12);
+  EXPECT_GT(std::abs(share("BALANCED") - 0.5), 1e-6);
+  EXPECT_TRUE(FailsWith(
+      FitModelOn(SettingsOf<spec::GradientBoosting>("class_weight {rule: BALANCED_SUBSAMPLE}"),
+                 problem),
+      "is for random_forest"));
+}
+
 TEST(RandomForest, RefusesSettingsThatDoNotSuitTheTask) {
   const auto fit = [](const char* settings, int classes) {
     return FitModelOn(SettingsOf<spec::RandomForest>(settings),

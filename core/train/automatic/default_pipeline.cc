@@ -5,15 +5,20 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/train/automatic/columns.h"
+#include "tabserve/train/learners.h"
 #include "tabserve/train/parallel.h"
 #include "tabserve/train/scores/scores.h"
 #include "tabserve/train/spec/load.h"
+#include "tabserve/train/spec/steps.h"
+#include "tabserve/train/spec/yaml.h"
 
 namespace tabserve {
 namespace {
@@ -206,10 +211,33 @@ void ChooseValidation(const Problem& problem, std::span<const RowIndex> rows, sp
   }
 }
 
+// Returns whether any of the overrides replaces the pipeline's model.
+absl::StatusOr<bool> ReplaceModel(std::span<const std::string> overrides, spec::Spec& spec) {
+  bool is_replaced = false;
+  for (const std::string& assignment : overrides) {
+    if (!absl::StartsWith(absl::StripPrefix(assignment, "pipeline."), "model=")) continue;
+    RETURN_IF_ERROR(ApplyOverride(assignment, spec));
+    is_replaced = true;
+  }
+  return is_replaced;
+}
+
+// Puts the linear model's steps in their places, unless the model does without them.
+absl::Status PrepareForModel(absl::string_view for_linear, spec::Spec& spec) {
+  const Learner* learner = FindLearner(SettingsOf(*spec.pipeline().rbegin()).GetDescriptor());
+  if (learner == nullptr || (learner->takes & kTakesCategories) != 0) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const spec::Node grid, ParseYaml(absl::StrCat("{", for_linear, "}")));
+  for (const spec::Node::Entry& place : grid.entries()) {
+    RETURN_IF_ERROR(SetStepPath(place.key(), place.value().items(0), *spec.mutable_pipeline()));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status ChooseDefaultPipeline(const Problem& problem, std::span<const RowIndex> rows,
-                                   const Schema&, spec::Spec& spec, Remarks& remarks) {
+                                   std::span<const std::string> overrides, spec::Spec& spec,
+                                   Remarks& remarks) {
   const std::vector<int> columns = ChooseColumns(problem, rows, remarks);
   if (columns.empty()) {
     return InputError(
@@ -231,6 +259,8 @@ absl::Status ChooseDefaultPipeline(const Problem& problem, std::span<const RowIn
   }
 
   if (!spec.has_cv() && !spec.has_search()) ChooseValidation(problem, rows, spec, remarks);
+  ASSIGN_OR_RETURN(const bool has_own_model, ReplaceModel(overrides, spec));
+  if (has_own_model) return PrepareForModel(absl::StrJoin(for_linear, ", "), spec);
   if (spec.has_search() || (spec.cv().has_kind() && spec.cv().kind() == spec::Splitter::NONE)) {
     remarks.notes.emplace_back("The default pipeline uses gradient_boosting.");
     return absl::OkStatus();

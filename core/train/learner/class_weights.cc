@@ -39,6 +39,9 @@ absl::StatusOr<std::vector<double>> RowWeights(const spec::ClassWeight& class_we
   if (!task.is_classification()) {
     return InputError("class_weight is for classes, and this task is regression. Remove it.");
   }
+  if (class_weight.rule() == spec::ClassWeight::BALANCED_SUBSAMPLE) {
+    return InputError("class_weight: balanced_subsample is for random_forest. Use balanced.");
+  }
   std::vector<double> by_class = class_weight.has_rule()
                                      ? BalancedWeights(facts, task.class_count())
                                      : std::vector<double>(task.class_count(), 1);

@@ -7,6 +7,7 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
+#include "tabserve/train/spec/familiar_names.h"
 #include "tabserve/train/spec/scalars.h"
 #include "tabserve/train/spec/yaml.h"
 
@@ -126,6 +127,12 @@ absl::Status BindAs(const Node& node, const FieldDescriptor& field, absl::string
   return absl::OkStatus();
 }
 
+std::vector<std::string> KeysOf(const Descriptor& type) {
+  std::vector<std::string> keys;
+  for (int i = 0; i < type.field_count(); ++i) keys.emplace_back(type.field(i)->name());
+  return keys;
+}
+
 }  // namespace
 
 absl::Status BindMessage(const Node& node, absl::string_view what, Message& message) {
@@ -140,6 +147,12 @@ absl::Status BindMessage(const Node& node, absl::string_view what, Message& mess
     Node nothing;
     nothing.set_line(node.line());
     return BindKey(node.text(), nothing, node.line(), what, message);
+  }
+  for (int i = 0; i < type.field_count(); ++i) {
+    const FieldDescriptor& field = *type.field(i);
+    if (field.options().GetExtension(spec::stands_alone) && LooksLike(node, field)) {
+      return BindAs(node, field, what, message);
+    }
   }
   if (node.shape() != Node::MAP) return WrongValue(node, what, "settings, as in {key: value}");
   for (const Node::Entry& entry : node.entries()) {
@@ -167,14 +180,18 @@ absl::Status BindEntry(absl::string_view key, const Node& value, const FieldDesc
   return BindAs(value, *type.field(1), key, pair);
 }
 
+std::string AdviceOnKey(const Descriptor& type, absl::string_view key) {
+  const std::vector<std::string> keys = KeysOf(type);
+  const std::string advice = AdviceOnFamiliarName(key, keys);
+  return advice.empty() ? DidYouMean(key, keys) : advice;
+}
+
 absl::StatusOr<const FieldDescriptor*> FindSetting(const Descriptor& type, absl::string_view key,
                                                    absl::string_view what, int line) {
   if (const FieldDescriptor* field = type.FindFieldByName(std::string(key))) return field;
-  std::vector<std::string> keys;
-  for (int i = 0; i < type.field_count(); ++i) keys.emplace_back(type.field(i)->name());
-  std::string advice = DidYouMean(key, keys);
-  if (key == "n_jobs") advice = " Remove it: every core is used, unless --threads says otherwise.";
+  std::string advice = AdviceOnKey(type, key);
   if (advice.empty()) {
+    const std::vector<std::string> keys = KeysOf(type);
     advice = keys.empty() ? " It has no settings."
                           : absl::StrCat(" It takes: ", absl::StrJoin(keys, ", "), ".");
   }

@@ -1,6 +1,8 @@
 // Sets any settings message from YAML, by the rules in spec/options.proto.
 #pragma once
 
+#include <string>
+
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
@@ -20,6 +22,10 @@ absl::Status BindField(const spec::Node& node, const google::protobuf::FieldDesc
 absl::Status BindEntry(absl::string_view key, const spec::Node& value,
                        const google::protobuf::FieldDescriptor& field,
                        google::protobuf::Message& message);
+
+// A sentence, with a space before it, on what was probably meant by a key that `type` does not
+// have. Empty if nothing is close.
+std::string AdviceOnKey(const google::protobuf::Descriptor& type, absl::string_view key);
 
 // The field named `key`. The error offers the nearest valid key.
 absl::StatusOr<const google::protobuf::FieldDescriptor*> FindSetting(

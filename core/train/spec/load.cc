@@ -80,10 +80,8 @@ bool OverridesAStep(absl::string_view assignment) {
   if (first == "pipeline") return first != path;
   if (spec::Spec::descriptor()->FindFieldByName(first) != nullptr) return false;
   // A misspelt key is better answered with the nearest key than with the names of the steps.
-  const auto* type = spec::Spec::descriptor();
-  std::vector<std::string> keys;
-  for (int i = 0; i < type->field_count(); ++i) keys.emplace_back(type->field(i)->name());
-  return path.find("__") != absl::string_view::npos || DidYouMean(first, keys).empty();
+  return path.find("__") != absl::string_view::npos ||
+         AdviceOnKey(*spec::Spec::descriptor(), first).empty();
 }
 
 std::string ModelNameFrom(const std::string& path) {

@@ -119,8 +119,8 @@ absl::StatusOr<std::unique_ptr<Training>> Prepare(TrainingRequest request) {
   RETURN_IF_ERROR(CheckTrainable(problem.facts.Take(training.rows.train), problem.task));
   ASSIGN_OR_RETURN(training.previewer, Previewer::Create(problem, training.rows.train));
   if (is_automatic) {
-    RETURN_IF_ERROR(ChooseDefaultPipeline(problem, training.rows.train,
-                                          training.previewer->fields(), spec, training.remarks));
+    RETURN_IF_ERROR(ChooseDefaultPipeline(problem, training.rows.train, request.overrides, spec,
+                                          training.remarks));
     RETURN_IF_ERROR(ApplyOverrides(request.overrides, /*of_steps=*/true, spec));
   }
   RETURN_IF_ERROR(PrepareValidation(training));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <queue>
+#include <utility>
 
 #include "tabserve/v1/fitted/trees.pb.h"
 
@@ -67,7 +69,24 @@ std::vector<int> GrownTree::KeptPositions(const Cut& cut) const {
       if (child >= 0) entries[child] = depth + 1;
     }
   }
+  if (kept >= cut.max_leaves) LimitLeaves(cut.max_leaves, entries);
   return entries;
+}
+
+void GrownTree::LimitLeaves(int max_leaves, std::vector<int>& positions) const {
+  std::vector<bool> is_chosen(splits_.size());
+  std::priority_queue<std::pair<double, int>> frontier;
+  frontier.emplace(splits_[0].gain, 0);
+  for (int leaves = 1; leaves < max_leaves; ++leaves) {
+    const int best = frontier.top().second;
+    frontier.pop();
+    is_chosen[best] = true;
+    for (const int child : splits_[best].children) {
+      if (child >= 0 && positions[child] >= 0) frontier.emplace(splits_[child].gain, child);
+    }
+  }
+  int kept = 0;
+  for (size_t i = 0; i < splits_.size(); ++i) positions[i] = is_chosen[i] ? kept++ : -1;
 }
 
 std::vector<double> GrownTree::Export(const Cut& cut, fitted::Tree& tree) const {

@@ -20,6 +20,8 @@ namespace trees {
 struct Cut {
   int max_depth = std::numeric_limits<int>::max();
   size_t fewest_rows = 0;
+  // The splits that gain most are kept, of those whose parents are.
+  int max_leaves = std::numeric_limits<int>::max();
 };
 
 class GrownTree {
@@ -64,6 +66,8 @@ class GrownTree {
   void Attach(Link link, int child);
   // The position of each split among those that are kept, or -1.
   std::vector<int> KeptPositions(const Cut& cut) const;
+  // Takes all but the best splits out of such positions.
+  void LimitLeaves(int max_leaves, std::vector<int>& positions) const;
 
   std::vector<Split> splits_;
   std::vector<Code> members_;

@@ -163,6 +163,8 @@ def selectors():
     from_model = ("select_from_model", selection.SelectFromModel)
     yield holding(*from_model, "mean", "multiclass")
     yield holding(*from_model, "median", "binary", threshold="median")
+    yield holding(*from_model, "times_mean", "binary", threshold="1.25*mean")
+    yield holding(*from_model, "times_median", "number", threshold="0.5 * median")
     yield holding(*from_model, "most", "number", threshold=0.2, max_features=5)
     yield after_preparation(
         "select_from_model_l1",
@@ -175,6 +177,10 @@ def selectors():
     yield holding(*sequential, "forward", "binary", n_features_to_select=5, scoring="neg_log_loss")
     backward = {"direction": "backward", "n_features_to_select": 8, "scoring": "r2", "cv": 3}
     yield holding(*sequential, "backward", "number", **backward)
+    auto = {"n_features_to_select": "auto", "scoring": "r2", "cv": 3}
+    yield holding(*sequential, "auto", "number", direction="backward", **auto)
+    yield holding(*sequential, "tol", "number", tol=0.01, **auto)
+    yield holding(*sequential, "tol_backward", "number", direction="backward", tol=-0.01, **auto)
 
 
 def whole_pipelines():

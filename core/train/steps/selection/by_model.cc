@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
+
+#include "absl/strings/str_split.h"
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
@@ -19,6 +22,7 @@
 namespace tabserve {
 namespace {
 
+using Cutoff = spec::SelectFromModel::Cutoff;
 using Sequential = spec::SequentialFeatureSelector;
 
 // Between 1 and `total`.
@@ -29,10 +33,17 @@ size_t Resolve(const spec::FeatureCount& wanted, size_t total, size_t by_default
   return std::clamp<size_t>(count, 1, total);
 }
 
-template <typename Settings>
-size_t CountToKeep(const Settings& settings, const Schema& input) {
+size_t CountToKeep(const spec::Rfe& settings, const Schema& input) {
   const size_t total = FeatureCount(input);
   return Resolve(settings.n_features_to_select(), total, total / 2);
+}
+
+// Where the rounds end, unless `tol` stops them sooner.
+size_t CountToKeep(const Sequential& settings, const Schema& input) {
+  const size_t total = FeatureCount(input);
+  const size_t rounds = settings.has_tol() ? total - 1 : total / 2;
+  return Resolve(settings.n_features_to_select(), total,
+                 settings.direction() == Sequential::BACKWARD ? total - rounds : rounds);
 }
 
 std::vector<int> AllFeatures(const Schema& schema) {
@@ -64,15 +75,33 @@ absl::StatusOr<ModelFit> FitForImportances(const spec::Step& estimator, const Da
   return fit;
 }
 
-double LeastImportanceKept(const spec::SelectFromModel::Cutoff& cutoff, const ModelFit& fit) {
+// A threshold such as 1.25*mean.
+struct Multiple {
+  double factor = 1;
+  bool is_of_median = false;
+};
+
+absl::StatusOr<Multiple> MultipleOf(const Cutoff& cutoff) {
+  if (!cutoff.has_multiple()) return Multiple{1, cutoff.statistic() == Cutoff::MEDIAN};
+  const std::pair<absl::string_view, absl::string_view> parts =
+      absl::StrSplit(cutoff.multiple(), absl::MaxSplits('*', 1));
+  const std::optional<double> factor = ParseNumber(TrimSpaces(parts.first));
+  const absl::string_view statistic = TrimSpaces(parts.second);
+  if (factor && (statistic == "mean" || statistic == "median")) {
+    return Multiple{*factor, statistic == "median"};
+  }
+  return InputError("'threshold' takes mean, median, a multiple such as 1.25*mean, or a number, ",
+                    "but it is ", Quote(cutoff.multiple()), ".");
+}
+
+absl::StatusOr<double> LeastImportanceKept(const Cutoff& cutoff, const ModelFit& fit) {
   constexpr double kNotZero = 1e-5;
   if (cutoff.has_importance()) return cutoff.importance();
-  if (!cutoff.has_statistic() && fit.is_sparse) return kNotZero;
-  if (cutoff.statistic() == spec::SelectFromModel::Cutoff::MEDIAN) {
-    return Percentile(fit.importances, 50);
-  }
+  if (!cutoff.has_statistic() && !cutoff.has_multiple() && fit.is_sparse) return kNotZero;
+  ASSIGN_OR_RETURN(const Multiple multiple, MultipleOf(cutoff));
+  if (multiple.is_of_median) return multiple.factor * Percentile(fit.importances, 50);
   // The mean of equal numbers can round to more than each.
-  return std::min(MeanOf(fit.importances), std::ranges::max(fit.importances));
+  return multiple.factor * std::min(MeanOf(fit.importances), std::ranges::max(fit.importances));
 }
 
 // scikit-learn eliminates by the Euclidean length of a feature's coefficients over the classes,
@@ -103,13 +132,14 @@ std::vector<int> Toggled(std::vector<int> features, int feature) {
 absl::StatusOr<Schema> PreviewSelectFromModel(const spec::SelectFromModel& settings,
                                               const Schema& input, PreviewContext& context) {
   RETURN_IF_ERROR(PreviewImportances(settings.estimator(), input, context));
+  RETURN_IF_ERROR(MultipleOf(settings.threshold()).status());
   return PreviewKeeping(1, input);
 }
 
 absl::StatusOr<StepFit> FitSelectFromModel(const spec::SelectFromModel& settings,
                                            const Dataset& data, const FitContext& context) {
   ASSIGN_OR_RETURN(const ModelFit fit, FitForImportances(settings.estimator(), data, context));
-  const double least = LeastImportanceKept(settings.threshold(), fit);
+  ASSIGN_OR_RETURN(const double least, LeastImportanceKept(settings.threshold(), fit));
   std::vector<int> kept = AllFeatures(data.schema);
   std::erase_if(kept, [&](int feature) { return fit.importances[feature] < least; });
   if (settings.has_max_features() && kept.size() > settings.max_features()) {
@@ -155,7 +185,12 @@ absl::StatusOr<Schema> PreviewSequentialFeatureSelector(const Sequential& settin
                                                         PreviewContext& context) {
   RETURN_IF_ERROR(PreviewEstimator(settings.estimator(), input, context));
   if (settings.has_scoring()) RETURN_IF_ERROR(FindScore(settings.scoring(), context.task).status());
-  return PreviewKeeping(CountToKeep(settings, input), input);
+  const spec::FeatureCount& wanted = settings.n_features_to_select();
+  if (settings.has_tol() && (wanted.has_count() || wanted.has_share())) {
+    return InputError(
+        "tol has no effect unless n_features_to_select is auto. Remove one of the two.");
+  }
+  return PreviewKeeping(settings.has_tol() ? 1 : CountToKeep(settings, input), input);
 }
 
 absl::StatusOr<StepFit> FitSequentialFeatureSelector(const Sequential& settings,
@@ -167,6 +202,7 @@ absl::StatusOr<StepFit> FitSequentialFeatureSelector(const Sequential& settings,
   std::vector<int> kept;
   if (settings.direction() == Sequential::BACKWARD) kept = candidates;
   std::vector<double> last_scores(candidates.size(), kMissingNumber);
+  double score_so_far = -std::numeric_limits<double>::infinity();
   while (kept.size() != CountToKeep(settings, data.schema)) {
     RETURN_IF_ERROR(TryParallelFor(candidates.size(), [&](size_t i) -> absl::Status {
       ASSIGN_OR_RETURN(const Dataset rows, WithOnly(Toggled(kept, candidates[i]), data));
@@ -176,6 +212,8 @@ absl::StatusOr<StepFit> FitSequentialFeatureSelector(const Sequential& settings,
       return absl::OkStatus();
     }));
     const int best = std::ranges::max(candidates, {}, [&](int each) { return last_scores[each]; });
+    if (settings.has_tol() && last_scores[best] - score_so_far < settings.tol()) break;
+    score_so_far = last_scores[best];
     kept = Toggled(std::move(kept), best);
     std::erase(candidates, best);
   }

@@ -32,6 +32,17 @@ Settings AsForest(const spec::DecisionTree& tree) {
   return forest;
 }
 
+bool BalancesEachDraw(const Settings& settings, const Task& task) {
+  return task.is_classification() &&
+         settings.class_weight().rule() == spec::ClassWeight::BALANCED_SUBSAMPLE;
+}
+
+// The class weights that are the same for every tree.
+const spec::ClassWeight& FixedClassWeight(const Settings& settings, const Task& task) {
+  return BalancesEachDraw(settings, task) ? spec::ClassWeight::default_instance()
+                                          : settings.class_weight();
+}
+
 absl::Status Check(const Settings& settings, const Task& task) {
   const bool is_for_classes = settings.criterion() <= spec::LOG_LOSS;
   if (settings.has_criterion() && is_for_classes != task.is_classification()) {
@@ -43,7 +54,7 @@ absl::Status Check(const Settings& settings, const Task& task) {
   if (settings.has_max_samples() && !settings.bootstrap()) {
     return InputError("max_samples has no effect without bootstrap. Remove one of the two.");
   }
-  return CheckClassWeight(settings.class_weight(), task);
+  return CheckClassWeight(FixedClassWeight(settings, task), task);
 }
 
 size_t SumCount(const Task& task) { return task.class_count() > 2 ? task.class_count() : 1; }
@@ -79,6 +90,8 @@ size_t FeaturesDrawn(const Settings& settings, const Task& task, size_t features
 Cut CutOf(const Settings& settings, size_t rows) {
   Cut cut{.fewest_rows = RowsMeant(settings.min_samples_split(), rows, 2)};
   if (settings.has_max_depth()) cut.max_depth = settings.max_depth();
+  if (settings.has_max_leaf_nodes()) cut.max_leaves = settings.max_leaf_nodes();
+  cut.max_depth = std::min(cut.max_depth, cut.max_leaves - 1);
   return cut;
 }
 
@@ -103,7 +116,7 @@ absl::StatusOr<std::vector<GrownTree>> GrowForest(const Settings& settings, cons
   RETURN_IF_ERROR(RequireFeatures(data.schema));
   if (settings.criterion() == spec::POISSON) RETURN_IF_ERROR(CheckCounts(*data.facts));
   ASSIGN_OR_RETURN(const std::vector<double> weights,
-                   RowWeights(settings.class_weight(), *data.facts, task));
+                   RowWeights(FixedClassWeight(settings, task), *data.facts, task));
   std::vector<RowIndex> rows;
   for (RowIndex row = 0; row < data.rows(); ++row) {
     if (weights.empty() || weights[row] > 0) rows.push_back(row);
@@ -113,17 +126,19 @@ absl::StatusOr<std::vector<GrownTree>> GrowForest(const Settings& settings, cons
       settings.has_max_samples()
           ? std::min(RowsMeant(settings.max_samples(), rows.size(), 1), rows.size())
           : rows.size();
-  const ForestPlan plan{.columns = columns,
-                        .targets = data.facts->target,
-                        .weights = weights,
-                        .rows = rows,
-                        .draws = settings.bootstrap() ? draws : 0,
-                        .rules = {ImpurityOf(settings.criterion()), kFirstSum + SumCount(task),
-                                  RowsMeant(settings.min_samples_leaf(), data.rows(), 1)},
-                        .max_features = FeaturesDrawn(settings, task, FeatureCount(data.schema)),
-                        .least_gain = LeastGain(settings, task),
-                        .limits = limits,
-                        .will_be_cut = will_be_cut};
+  const ForestPlan plan{
+      .columns = columns,
+      .targets = data.facts->target,
+      .weights = weights,
+      .rows = rows,
+      .draws = settings.bootstrap() ? draws : 0,
+      .balanced_classes = BalancesEachDraw(settings, task) ? task.class_count() : 0,
+      .rules = {ImpurityOf(settings.criterion()), kFirstSum + SumCount(task),
+                RowsMeant(settings.min_samples_leaf(), data.rows(), 1)},
+      .max_features = FeaturesDrawn(settings, task, FeatureCount(data.schema)),
+      .least_gain = LeastGain(settings, task),
+      .limits = limits,
+      .will_be_cut = will_be_cut || settings.has_max_leaf_nodes()};
   std::vector<GrownTree> trees(settings.n_estimators());
   ParallelFor(trees.size(), [&](size_t tree) {
     trees[tree] = GrowForestTree(plan, DeriveSeed(context.SeedFor(settings), tree));
@@ -161,6 +176,7 @@ ModelFit Assemble(std::span<const GrownTree> trees, const Cut& cut, const Datase
 void ForgetSizes(Settings& settings) {
   settings.clear_n_estimators();
   settings.clear_max_depth();
+  settings.clear_max_leaf_nodes();
   settings.clear_min_samples_split();
 }
 

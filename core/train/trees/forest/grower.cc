@@ -10,6 +10,20 @@
 namespace tabserve::trees {
 namespace {
 
+// Gives every class among the samples the same total weight.
+void Balance(const ForestPlan& plan, std::span<Sample> samples) {
+  const auto class_of = [&](const Sample& sample) {
+    return static_cast<size_t>(plan.targets[sample.row]);
+  };
+  std::vector<double> totals(plan.balanced_classes);
+  for (const Sample& sample : samples) totals[class_of(sample)] += sample.weight;
+  for (Sample& sample : samples) {
+    const double factor = static_cast<double>(samples.size()) / totals[class_of(sample)];
+    sample.weight *= factor;
+    sample.amount *= factor;
+  }
+}
+
 Buffer<Sample> DrawSamples(const ForestPlan& plan, uint64_t seed) {
   std::vector<uint32_t> times(plan.rows.size(), plan.draws == 0);
   Random random(seed);
@@ -27,6 +41,7 @@ Buffer<Sample> DrawSamples(const ForestPlan& plan, uint64_t seed) {
     count += times[i] > 0;
   }
   samples.resize(count);
+  if (plan.balanced_classes > 0) Balance(plan, samples);
   return samples;
 }
 

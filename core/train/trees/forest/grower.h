@@ -19,6 +19,8 @@ struct ForestPlan {
   std::span<const RowIndex> rows;
   // How many rows a tree draws. With 0 it takes each row once.
   size_t draws = 0;
+  // If not 0, the targets are this many classes, which are to weigh the same in each tree's draw.
+  int balanced_classes = 0;
 
   SplitRules rules;
   size_t max_features = 0;
