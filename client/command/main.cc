@@ -73,14 +73,22 @@ void AddLoadFlags(CLI::App& command, Arguments& arguments) {
 }
 
 void AddCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
-  const auto add = [&](const char* name, Command command, const char* help) -> CLI::App& {
-    return *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
+  const auto add = [&](const char* name, Command command, const char* help,
+                       const char* example) -> CLI::App& {
+    return *app.add_subcommand(name, help)
+                ->footer(std::string("Example:\n  ") + kProgram + " " + name + " " + example)
+                ->callback([&chosen, command] { chosen = command; });
   };
-  CLI::App& list = add("list", List, "List the loaded models and versions");
-  CLI::App& describe = add("describe", Describe, "Show what a model takes and gives");
-  CLI::App& predict = add("predict", Predict, "Print a model's answers to a table, as CSV");
-  CLI::App& bench = add("bench", Bench, "Measure throughput and latency with a table's rows");
-  CLI::App& health = add("health", Health, "Succeed if the server is serving");
+  CLI::App& list =
+      add("list", List, "List the loaded models and versions", "--server models.internal:8001");
+  CLI::App& describe =
+      add("describe", Describe, "Show what a model takes and gives", "churn --version 2");
+  CLI::App& predict = add("predict", Predict, "Print a model's answers to a table, as CSV",
+                          "churn new.csv --keep customerID > answers.csv");
+  CLI::App& bench = add("bench", Bench, "Measure throughput and latency with a table's rows",
+                        "churn new.csv --rows 100 --seconds 10");
+  CLI::App& health =
+      add("health", Health, "Succeed if the server is serving", "--service liveness");
 
   AddModel(describe, arguments.request);
   AddRows(predict, arguments);
@@ -100,7 +108,9 @@ int Main(int argc, char** argv) {
   Command command = nullptr;
   CLI::App app("Talks to a tabserve-server.", kProgram);
   app.set_version_flag("--version", ProductVersion());
-  app.require_subcommand(1);
+  // If one were required, a misspelt command would be reported as no command at all.
+  app.require_subcommand(0, 1);
+  app.footer("Start with:  tabserve-client list");
   // The connection's flags may come after the command too.
   app.fallthrough();
   AddConnectionFlags(app, arguments.connection);
@@ -110,6 +120,7 @@ int Main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  if (command == nullptr) return app.exit(CLI::CallForHelp()) + 2;
   // Never undone: gRPC's last teardown can wait ten seconds for an idle thread of its own.
   grpc_init();
   const absl::StatusOr<Client> client = Client::Create(arguments.connection);

@@ -46,6 +46,10 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const Options& option
     return InputError("attempts must be from 1 to ", kMostAttempts, ", not ", options.attempts,
                       ".");
   }
+  // gRPC would look the whole URL up as a host's name.
+  if (options.server.starts_with("http://") || options.server.starts_with("https://")) {
+    return InputError("the server's address is HOST:PORT, with no http:// or https:// before it.");
+  }
   ASSIGN_OR_RETURN(const auto credentials, Credentials(options));
 
   grpc::ChannelArguments arguments;

@@ -183,6 +183,7 @@ TEST(Client, TakesTurnsAmongAddressesAndOutlivesOneOfThem) {
 TEST(Client, RefusesOptionsThatCannotWork) {
   const testing::TempFolder folder;
   EXPECT_TRUE(FailsWith(Client::Create({.attempts = 6}), "from 1 to 5"));
+  EXPECT_TRUE(FailsWith(Client::Create({.server = "http://127.0.0.1:1"}), "HOST:PORT"));
   EXPECT_TRUE(FailsWith(Client::Create({.tls = Tls{.cert_file = "a.pem"}}), "and its key"));
   EXPECT_TRUE(FailsWith(Client::Create({.tls = Tls{folder / "absent"}}), "absent"));
   EXPECT_TRUE(FailsWith(Client::Create({.tls = Tls{folder.Write("ca", "")}}), "not a PEM"));
