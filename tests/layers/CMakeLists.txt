@@ -1,0 +1,1 @@
+tabserve_tests(layers)
