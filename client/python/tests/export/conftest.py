@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import tabserve
-from tabserve.exporting import export
 from tests.interop.conftest import PROGRAMS
 
 NUMBERS = itertools.count()
@@ -91,7 +90,7 @@ def served(serve, tmp_path_factory):
 
     def start(pipeline, X, **settings):
         name = f"model{next(NUMBERS)}"
-        metadata = export(pipeline, X, models=models, name=name, **settings)
+        metadata = tabserve.export(pipeline, X, models=models, name=name, **settings)
         if not clients:
             clients.append(tabserve.Client(serve(models, "--poll-interval", "0.05")))
         deadline = time.monotonic() + 30

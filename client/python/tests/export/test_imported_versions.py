@@ -13,7 +13,7 @@ from sklearn.metrics import recall_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from tabserve.exporting import export
+from tabserve import Client, export
 from tabserve.exporting.handoff import build_handoff
 from tests.interop.conftest import EXAMPLES, PROGRAMS, ROOT, tabserve
 
@@ -111,3 +111,15 @@ def test_importing_the_package_loads_no_learning_library():
         [sys.executable, "-c", script], cwd=ROOT / "client" / "python" / "src", text=True
     )
     assert {"sklearn", "imblearn", "lightgbm", "xgboost", "scipy"}.isdisjoint(loaded.split())
+
+
+def test_the_example_in_the_manual(serve, tmp_path, monkeypatch):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "export.md").read_text(), re.S)[1]
+    assert len(example.replace("\n\n", "\n").splitlines()) <= 10
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(example, names)
+    with Client(serve(tmp_path / "models")) as client:
+        answers = client.predict("penguins", names["X"])
+    assert answers.prediction.tolist() == names["model"].predict(names["X"]).tolist()

@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.svm import SVC
 from xgboost import XGBClassifier, XGBRegressor
 
-from tabserve.exporting import ExportError, export
+from tabserve import ExportError, export
 from tabserve.exporting.translators import TRANSLATORS
 
 NUMBERS = ["size", "change", "floor"]
@@ -43,7 +43,7 @@ class Ridge2(Ridge):
     [
         (PCA(2), "(PCA): tabserve has no counterpart"),
         (FunctionTransformer(lambda x: x + 1), "np.log1p"),
-        (KNNImputer(weights=lambda d: 1 / (1 + d)), "weights="),
+        (KNNImputer(weights="distance"), "weights="),
     ],
 )
 def test_a_step_is_refused_by_its_path(refusal, table, step, words):
@@ -62,6 +62,7 @@ def test_a_step_is_refused_by_its_path(refusal, table, step, words):
         (SVC(probability=True), "CalibratedClassifierCV"),
         (SVC(kernel="sigmoid"), "kernel='sigmoid'"),
         (KNeighborsClassifier(metric="cosine"), "'cosine'"),
+        (KNeighborsClassifier(weights="distance", algorithm="brute"), "ball_tree"),
         (GradientBoostingRegressor(init=Ridge(), n_estimators=2), "init="),
         (CalibratedClassifierCV(LogisticRegression(), cv=2), "ensemble=False"),
         (CalibratedClassifierCV(XGBClassifier(n_estimators=2), ensemble=False), "raw scores"),
@@ -92,6 +93,24 @@ def test_arithmetic_in_float32_is_refused(refusal, served, table, unseen):
     pipeline = make_pipeline(StandardScaler(), LGBMRegressor(**LIGHT)).fit(X, table[1])
     assert "computes in float32" in str(refusal(pipeline, X))
     served(pipeline, X.astype(float)).check(unseen[NUMBERS])
+
+
+def test_integers_that_lightgbm_would_round_are_refused(refusal, served, table):
+    X = pd.DataFrame({"seconds": 1_700_000_000 + 1000 * np.argsort(np.argsort(table[1]))})
+    steps = ColumnTransformer([("all", "passthrough", [0])])
+    pipeline = make_pipeline(steps, LGBMRegressor(**LIGHT)).fit(X, table[1])
+    near = pd.DataFrame({"seconds": 1_700_000_000 + np.arange(0, 600_000, 10)})
+    assert (pipeline.predict(near) != pipeline.predict(near.astype(float))).any()
+    assert "rounds the large ones" in str(refusal(pipeline, X))
+    served(pipeline, X.astype(float)).check(near.astype(float))
+
+
+def test_a_column_of_dates_is_refused_unless_the_first_step_drops_it(refusal, table):
+    X = table[0][NUMBERS].assign(placed=pd.Timestamp(2024, 1, 1))
+    steps = [ColumnTransformer([("some", "passthrough", kept)]) for kept in ([0, 3], [0])]
+    assert "column 'placed' holds" in str(
+        refusal(make_pipeline(*steps, Ridge()).fit(X, table[1]), X)
+    )
 
 
 def test_two_kinds_of_null_are_refused(refusal):

@@ -82,6 +82,7 @@ def test_regressors(served, table, unseen, model):
         svm.SVC(kernel="poly", C=50),
         svm.NuSVC(break_ties=True),
         KNeighborsClassifier(4),
+        KNeighborsClassifier(weights="distance", algorithm="ball_tree"),
         CalibratedClassifierCV(svm.SVC(), cv=2, ensemble=False),
         CalibratedClassifierCV(FOREST, method="isotonic", cv=2, ensemble=False),
         CalibratedClassifierCV(linear.LogisticRegression(), cv=2, ensemble=False),
@@ -115,6 +116,15 @@ def test_tied_votes_go_to_the_first_class(served, table, unseen):
 def test_thresholds_and_searches(served, table, unseen, model):
     X, y = table
     served(encoded(model).fit(X, y > 3), X).check(unseen)
+
+
+def test_a_threshold_on_the_first_classs_share_of_votes(served, table, unseen):
+    X, y = table
+    forest = RandomForestClassifier(10, random_state=0)
+    model = model_selection.FixedThresholdClassifier(forest, threshold=0.2, pos_label=False)
+    pipeline = encoded(model).fit(X, y > 2)
+    assert (pipeline.predict_proba(unseen)[:, 0] == 0.2).any()
+    served(pipeline, X).check(unseen)
 
 
 def test_a_search_over_a_pipeline_and_a_frozen_one(served, table, unseen):

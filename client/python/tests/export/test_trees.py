@@ -14,6 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEnc
 from xgboost import XGBClassifier, XGBRegressor, XGBRFClassifier
 
 from tabserve.exporting.models.trees import float32_at_most, float32_below
+from tests.interop.conftest import EXAMPLES
 
 NUMBERS = ["size", "change", "net gain", "floor"]
 LIGHT = {"n_estimators": 12, "verbose": -1, "n_jobs": 1, "min_data_per_group": 5, "cat_smooth": 1}
@@ -71,6 +72,14 @@ def test_thresholds_zeros_and_gaps_take_the_originals_branch(served, table, unse
         with_cells(rows[:30], NUMBERS, *around_zero, *np.negative(around_zero), 3 + 1e-8)
     )
     exported.check_or_refused(with_cells(rows, NUMBERS, np.nan))
+
+
+def test_a_forest_that_was_fitted_on_gaps(served):
+    X = pd.read_csv(EXAMPLES / "penguins.csv")
+    y, X = X.species, X.select_dtypes("number")
+    forest = ensemble.RandomForestClassifier(50, random_state=0).fit(X, y)
+    assert not all(np.isfinite(tree.tree_.threshold).all() for tree in forest.estimators_)
+    served(forest, X).check(with_cells(X, X.columns, np.nan, 0, 1e6))
 
 
 def test_moved_thresholds_agree_with_rounding():

@@ -52,7 +52,7 @@ def export(
     with tempfile.TemporaryDirectory(prefix="tabserve-") as folder:
         file = Path(folder, "pipeline.json")
         file.write_text(json.dumps(handoff, separators=(",", ":"), allow_nan=False))
-        command = [os.fspath(found), "import", str(file), "--json", "--models", os.fspath(models)]
+        command = [os.fspath(found), "import", str(file), "--json", f"--models={os.fspath(models)}"]
         result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if result.returncode != 0:
         reason = result.stderr.strip().removeprefix("tabserve: error: ")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tabserve.exporting.answers import Answered, answered_message
-from tabserve.exporting.columns import Column
+from tabserve.exporting.columns import Column, Kind
 from tabserve.exporting.errors import ExportError
 from tabserve.exporting.fields import Field
 from tabserve.exporting.flow import Flow
@@ -28,6 +28,11 @@ def build_handoff(original: Any, X: pd.DataFrame, target: str, positive_class: A
     flow = Flow(TRANSLATORS, list(map(Field.of, columns)), estimator_name=type(original).__name__)
     model = flow.translate_model(original)
     columns = _drop_unread(columns, flow.steps)
+    for column in columns:
+        if column.kind is Kind.UNSUPPORTED:
+            flow.refuse(
+                f"column {column.name!r} holds {column.kind.value}. Drop it in the first step"
+            )
     read = {column.name for column in columns}
     if target in read:
         raise ExportError(f"the pipeline reads {target!r}. Pass the target's name as target=.")

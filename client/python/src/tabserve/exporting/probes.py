@@ -1,7 +1,7 @@
 """Made-up rows that try what the training rows cannot show: nulls, zeros and unseen values."""
 
+import math
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,15 +12,15 @@ from tabserve.exporting.answers import Answered
 from tabserve.exporting.columns import Column, Kind
 from tabserve.exporting.models.model import Model
 
-MOST_COLUMNS = 200
+MOST_COLUMNS = 100
 MOST_CATEGORIES = 100
 ROWS_PER_PROBE = 16
-SHUFFLED_ROWS = 500
+SAMPLE_ROWS = 500
 
 
 @dataclass
 class Probe:
-    """Training rows in which some columns are replaced."""
+    """Rows of a sample, in which some columns are replaced."""
 
     rows: list[int]
     cells: dict[Column, list[Any]]
@@ -30,34 +30,39 @@ def answer_probes(
     original: Any, model: Model, table: pd.DataFrame, columns: list[Column]
 ) -> list[Answered]:
     """Leaves out the probes for which the original raises an error."""
+    numbers = [column.cells.name for column in columns if column.kind is Kind.NUMBER]
+    random = np.random.default_rng(0)
+    sample = table.take(random.integers(len(table), size=SAMPLE_ROWS)).reset_index(drop=True)
+    for name in numbers:
+        sample[name] = sample[name].to_numpy(np.float64, na_value=np.nan)
+    # A copy joins the columns into blocks, which makes a wide table far quicker to slice.
+    sample = sample.copy()
 
     def answer(probes: list[Probe]) -> list[Answered]:
-        rows = _rows(probes, table, columns)
+        rows = _rows(probes, sample)
         try:
             return [Answered.ask(original, model, rows)]
         except (ValueError, TypeError):
             half = len(probes) // 2
             return answer(probes[:half]) + answer(probes[half:]) if half else []
 
-    with warnings.catch_warnings(action="ignore"):
-        return answer(list(_probes(columns, len(table))))
-
-
-def _probes(columns: list[Column], count: int) -> Iterator[Probe]:
-    random = np.random.default_rng(0)
-
-    def draw(size: int) -> list[int]:
-        return list(random.integers(count, size=size).tolist())
-
-    shuffled = {column: column.cells.take(draw(SHUFFLED_ROWS)).tolist() for column in columns}
-    yield Probe(draw(SHUFFLED_ROWS), shuffled)
+    shuffled = {
+        column: sample[column.cells.name].sample(frac=1, random_state=random).tolist()
+        for column in columns
+    }
+    groups = [[Probe(list(range(SAMPLE_ROWS)), shuffled)]]
     chosen = [columns[place] for place in random.permutation(len(columns))[:MOST_COLUMNS]]
-    # Probes of one sort stand together, since they tend to fail together.
     for odd_values in (_nulls, _usual_values, _unseen_values):
-        for column in chosen:
-            if values := odd_values(column):
-                cells = values * -(-ROWS_PER_PROBE // len(values))
-                yield Probe(draw(len(cells)), {column: cells})
+        groups.append(
+            [_probe(one, values, random) for one in chosen if (values := odd_values(one))]
+        )
+    with warnings.catch_warnings(action="ignore"):
+        return [part for probes in groups if probes for part in answer(probes)]
+
+
+def _probe(column: Column, values: list[Any], random: np.random.Generator) -> Probe:
+    cells = values * math.ceil(ROWS_PER_PROBE / len(values))
+    return Probe(random.integers(SAMPLE_ROWS, size=len(cells)).tolist(), {column: cells})
 
 
 def _nulls(column: Column) -> list[Any]:
@@ -82,16 +87,16 @@ def _unseen_values(column: Column) -> list[Any]:
     return [low - 1, high + 1, *(seen[:2] + 0.5)]
 
 
-def _rows(probes: list[Probe], table: pd.DataFrame, columns: list[Column]) -> pd.DataFrame:
-    rows = table.iloc[[row for probe in probes for row in probe.rows]].reset_index(drop=True)
-    changed = {column: rows[column.cells.name].to_numpy(object, copy=True) for column in columns}
+def _rows(probes: list[Probe], sample: pd.DataFrame) -> pd.DataFrame:
+    rows = sample.take([row for probe in probes for row in probe.rows]).reset_index(drop=True)
     first = 0
     for probe in probes:
         for column, cells in probe.cells.items():
-            changed[column][first : first + len(cells)] = cells
+            values = rows[column.cells.name].to_numpy(object, copy=True)
+            values[first : first + len(cells)] = cells
+            rows[column.cells.name] = _typed(column, values)
         first += len(probe.rows)
-    typed = {column.cells.name: _typed(column, cells) for column, cells in changed.items()}
-    return pd.DataFrame({name: typed.get(name, rows[name]) for name in rows.columns})
+    return rows.copy()
 
 
 def _typed(column: Column, values: Any) -> "pd.Series[Any]":

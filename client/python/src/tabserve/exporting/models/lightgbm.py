@@ -51,6 +51,8 @@ def model(fitted: Any, flow: Flow) -> Model:
     if (some & lacked & (IS_CATEGORY | ZERO_IS_MISSING)).any():
         flow.refuse("its trees read one feature in different ways, as after init_model")
 
+    _check_integers_are_not_rounded(trees, flow)
+
     is_category, is_number = (some & IS_CATEGORY) != 0, (lacked & IS_CATEGORY) != 0
     if is_category.any() or fitted.booster_.pandas_categorical:
         flow.expand_indicators()
@@ -74,6 +76,15 @@ def _link(fitted: Any, header: Section, flow: Flow) -> tuple[str, float]:
     if "sqrt" in options:
         flow.refuse("reg_sqrt is not supported. Fit it without")
     return links[objective], float(dict(pair.split(":") for pair in options).get("sigmoid", 1))
+
+
+def _check_integers_are_not_rounded(trees: list[Tree], flow: Flow) -> None:
+    """LightGBM reads an array of integers, though not a DataFrame of them, as float32."""
+    may_get_array = bool(flow.steps)
+    if not may_get_array or any(one.dtype.kind == "f" for one in flow.fields):
+        return
+    if any((np.abs(tree.thresholds[np.isfinite(tree.thresholds)]) > 2**24).any() for tree in trees):
+        flow.refuse("it is given only integers, and rounds the large ones. Use X.astype(float)")
 
 
 def _read_pandas_categories(

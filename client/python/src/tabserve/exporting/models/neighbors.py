@@ -24,6 +24,12 @@ GAPS_TRIED_FOR_TIES = 500
 def k_neighbors(fitted: Any, flow: Flow) -> Model:
     flow.allow(fitted, "effective_metric_", *EUCLIDEAN, *MANHATTAN)
     flow.allow(fitted, "metric_params", None)
+    is_manhattan = fitted.effective_metric_ in MANHATTAN
+    if fitted.weights == "distance" and fitted._fit_method == "brute" and not is_manhattan:
+        flow.refuse(
+            "its brute-force search finds a row about 1e-8 from itself, which shows in weights by "
+            "distance. Fit it on a dense matrix with algorithm='ball_tree'"
+        )
     rows = training_rows(fitted._fit_X, flow)
     settings = neighborhood(fitted, rows["count"], flow)
     _check_neighbors_do_not_tie(fitted, flow)
@@ -34,7 +40,7 @@ def k_neighbors(fitted: Any, flow: Flow) -> Model:
         neighborhood=settings,
         targets=doubles(fitted._y),
         class_count=classes,
-        is_manhattan=fitted.effective_metric_ in MANHATTAN,
+        is_manhattan=is_manhattan,
     )
     return Model.of(fitted, step, "PROBABILITIES" if classes else "IDENTITY")
 

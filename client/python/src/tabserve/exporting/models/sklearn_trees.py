@@ -84,11 +84,13 @@ def _boosted(fitted: Any, step: Message, cut: float) -> Model:
 
 
 def _tree(fitted: Any) -> Tree:
+    # Fitting on gaps can leave a threshold of NaN, which sends every number right.
+    thresholds = np.where(np.isnan(fitted.threshold), -np.inf, float32_at_most(fitted.threshold))
     return Tree(
         left=fitted.children_left,
         right=fitted.children_right,
         features=fitted.feature,
-        thresholds=float32_at_most(fitted.threshold),
+        thresholds=thresholds,
         missing_goes_left=fitted.missing_go_to_left.astype(bool),
         values=fitted.value[:, 0, :],
     )

@@ -74,6 +74,15 @@ def keep_second_score(model: Model) -> None:
             tree["leaf_values"] = tree["leaf_values"][1::2]
 
 
+def restore_first_score(model: Model) -> None:
+    """Undoes keep_second_score, for leaves whose shares are never rounded."""
+    fitted = model.step["tree_ensemble"]
+    if len(fitted["base_scores"]) == 1:
+        fitted["base_scores"] *= 2
+        for tree in fitted["trees"]:
+            tree["leaf_values"] = [x for share in tree["leaf_values"] for x in (1 - share, share)]
+
+
 def float32_at_most(limits: ArrayLike) -> NDArray[np.float64]:
     """For each limit, the largest double that is at most the limit once rounded to float32."""
     exact = np.asarray(limits, np.float64)

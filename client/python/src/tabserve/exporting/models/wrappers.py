@@ -7,7 +7,7 @@ import numpy as np
 from tabserve.exporting.flow import Flow
 from tabserve.exporting.messages import Message, doubles
 from tabserve.exporting.models.model import Model
-from tabserve.exporting.models.trees import keep_second_score
+from tabserve.exporting.models.trees import keep_second_score, restore_first_score
 
 INVERSES = {np.exp: "LOG", np.expm1: "LOG1P"}
 
@@ -56,6 +56,11 @@ def _with_threshold(
     flow.allow(fitted, "response_method", "auto", model.method)
     model.output["threshold"] = doubles(threshold)[0]
     model.output["positive_class"] = 1 if positive is None else model.classes.index(positive)
+    if model.output["positive_class"] == 0 and model.output["link"] == "PROBABILITIES":
+        # Shares of votes land right on thresholds, and 1 - 0.8 is not 0.2.
+        if "tree_ensemble" not in model.step:
+            flow.refuse(f"for {model.name}, pos_label must be the second class")
+        restore_first_score(model)
     return model
 
 

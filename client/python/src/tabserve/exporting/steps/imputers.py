@@ -20,7 +20,9 @@ def simple_imputer(fitted: Any, flow: Flow) -> None:
     flow.expand_indicators()
     is_empty = pd.isna(fitted.statistics_)
     fills = np.zeros(flow.width, object)
-    fills[~is_empty] = fitted.statistics_[~is_empty].astype(fitted._fill_dtype)
+    # From scikit-learn 1.8 on, they are rounded to the type that it was fitted on.
+    held_as = getattr(fitted, "_fill_dtype", fitted.statistics_.dtype)
+    fills[~is_empty] = fitted.statistics_[~is_empty].astype(held_as)
     if flow.is_sparse and (fills == 0).any():
         flow.refuse("it stores zeros in a sparse matrix. Impute before encoding")
     if fitted.strategy not in ("most_frequent", "constant"):
@@ -52,6 +54,8 @@ def simple_imputer(fitted: Any, flow: Flow) -> None:
 
 def knn_imputer(fitted: Any, flow: Flow) -> None:
     flow.allow(fitted, "metric", "nan_euclidean")
+    # Its distances between equal rows are rounding errors, which weights would magnify.
+    flow.allow(fitted, "weights", "uniform", None)
     rows = np.where(fitted._mask_fit_X, np.nan, fitted._fit_X)
     _prepare_numbers(fitted, flow, ~fitted._valid_mask)
     check_donors_do_not_tie(rows, fitted.n_neighbors, flow)
