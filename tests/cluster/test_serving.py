@@ -62,7 +62,7 @@ def expected(examples):
 
 
 def test_a_replica_waits_for_a_model_serves_it_and_drains(start, node, repository, expected):
-    replica = start(server={"drainDelaySeconds": 3})
+    replica = start(server={"drainDelaySeconds": 6})
     assert replica.passes("livenessProbe")
     assert not replica.passes("readinessProbe")
 
@@ -77,8 +77,8 @@ def test_a_replica_waits_for_a_model_serves_it_and_drains(start, node, repositor
     replica.wait_for(lambda: not replica.passes("readinessProbe"))
     assert replica.predict() == expected
     assert replica.running.wait() == 0
-    assert time.monotonic() - signalled >= 3
-    assert replica.pod["terminationGracePeriodSeconds"] > 3 + 20
+    assert time.monotonic() - signalled >= 6
+    assert replica.pod["terminationGracePeriodSeconds"] > 6 + 20
 
 
 def test_a_config_map_with_one_artifact_is_served(start, node, repository, expected):

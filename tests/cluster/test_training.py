@@ -15,7 +15,7 @@ FOREST_SEARCH = """
 target: diagnosis
 pipeline:
   - column_transformer: [{name: num, select: number, steps: [simple_imputer]}]
-  - {name: model, random_forest: {n_estimators: 100, max_features: 1.0}}
+  - {name: model, random_forest: {n_estimators: 1500, max_features: 1.0}}
 search:
   space: {model__min_samples_leaf: [1, 2, 3, 5, 8, 13]}
 """
