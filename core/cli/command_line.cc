@@ -1,13 +1,17 @@
 // Every command's flags. They are all here because the parser's header is slow to compile.
 #include "tabserve/cli/command_line.h"
 
+#include <algorithm>
 #include <functional>
 #include <new>
 #include <string>
+#include <vector>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/strip.h"
 
 #include "tabserve/base/status.h"
+#include "tabserve/base/text.h"
 #include "tabserve/base/version.h"
 #include "tabserve/cli/import_command.h"
 #include "tabserve/cli/model_commands.h"
@@ -15,10 +19,50 @@
 #include "tabserve/cli/train_command.h"
 #include "tabserve/cli/version_commands.h"
 #include "tabserve/csv/flags.h"
+#include "tabserve/repository/layout.h"
 #include "tabserve/train/parallel.h"
 
 namespace tabserve::cli {
 namespace {
+
+absl::Status UnknownCommandError(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  return InputError(Quote(word), " is not a command.",
+                    word == "serve" ? " The server is a program of its own, tabserve-server."
+                                    : DidYouMean(word, names),
+                    " See tabserve --help.");
+}
+
+std::string DescribeStrayWord(const CLI::App& command, const std::string& word) {
+  if (!word.starts_with("-")) return Quote(word) + " is one argument too many.";
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) flags.push_back(option->get_name());
+  return absl::StrCat(Quote(word), " is not an option of ", command.get_name(), ".",
+                      DidYouMean(word, flags));
+}
+
+// The parser reports what is missing before what it did not know, though that is often the cause.
+absl::Status UsageError(const CLI::App& app, const CLI::ParseError& error) {
+  const std::vector<std::string> strays = app.remaining(/*recurse=*/true);
+  if (app.get_subcommands().empty()) {
+    return strays.empty() ? InputError(error.what()) : UnknownCommandError(app, strays[0]);
+  }
+  const CLI::App& command = *app.get_subcommands().front();
+  const auto flag = std::ranges::find_if(strays, [](auto& word) { return word.starts_with("-"); });
+  return InputError(strays.empty()
+                        ? Printable(error.what(), 400) + "."
+                        : DescribeStrayWord(command, flag == strays.end() ? strays[0] : *flag),
+                    " See tabserve ", command.get_name(), " --help.\n", command.get_footer());
+}
+
+// The server knows a model by its name, so that is what people try here too.
+std::string CheckIsNotABareName(const std::string& model) {
+  const std::string folder = "models/" + model;
+  if (model.empty() || PathExists(model) || !PathExists(folder)) return "";
+  return absl::StrCat(Quote(model), " is a name. Give the model's folder, ",
+                      Printable(folder, 200));
+}
 
 class CommandLine {
  public:
@@ -35,10 +79,16 @@ class CommandLine {
 
   int Run(int argc, char** argv) {
     if (argc == 1) return app_.exit(CLI::CallForHelp()) + 2;
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (words[0] == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
     try {
-      app_.parse(argc, argv);
+      app_.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : 2;
+      return error.get_exit_code() == 0 ? app_.exit(error)
+                                        : ReportExit("tabserve", UsageError(app_, error));
     }
     absl::Status status;
     try {
@@ -65,7 +115,8 @@ class CommandLine {
 
   void AddTableFlags(CLI::App& command, csv::Options& reading) {
     command.add_option("--threads", threads_, "Threads to use (default: as the CPU quota allows)")
-        ->check(CLI::Range(1, 4096));
+        ->type_name("N")
+        ->check(CLI::Range(1, 4096).description(""));
     csv::AddReadingFlags(command, reading);
   }
 
@@ -83,10 +134,12 @@ class CommandLine {
   }
 
   void AddTrainingCommands() {
-    CLI::App& train =
-        Add("train", "Fit a pipeline and write it as a new version",
-            "churn.yaml --set model__C=0.1\n  tabserve train churn.csv --target Churn", RunTrain,
-            train_);
+    CLI::App& train = Add("train", "Fit a pipeline and write it as a new version",
+                          "churn.csv --target Churn\n"
+                          "  tabserve train churn.csv --target Churn --set model=random_forest "
+                          "--set 'drop=[id, zip]'\n"
+                          "  tabserve train churn.yaml --set model__C=0.1",
+                          RunTrain, train_);
     CLI::App& merge =
         Add("merge", "Finish a search that was run in shards", "churn.yaml", RunMerge, train_);
     CLI::App& init = Add("init", "Print a commented spec to start from",
@@ -143,8 +196,9 @@ class CommandLine {
   }
 
   void AddModelCommands() {
-    CLI::App& predict = Add("predict", "Print a prediction for each row of a table",
-                            "models/churn new.csv --keep customerID", RunPredict, model_);
+    CLI::App& predict =
+        Add("predict", "Print a prediction for each row of a table",
+            "models/churn new.csv --keep customerID > answers.csv", RunPredict, model_);
     CLI::App& transform = Add("transform", "Print the features that the model gets for each row",
                               "models/churn new.csv", RunTransform, model_);
     CLI::App& evaluate = Add("evaluate", "Score a model on a table that has the target",
@@ -157,7 +211,8 @@ class CommandLine {
       command
           ->add_option("MODEL", model_.model,
                        "An artifact, a version's folder, or a model's folder for its live version")
-          ->required();
+          ->required()
+          ->check(CheckIsNotABareName);
     }
     for (CLI::App* command : {&predict, &transform, &evaluate}) {
       command->add_option("DATA", model_.data, "A table, or - for standard input")->required();
@@ -170,10 +225,11 @@ class CommandLine {
   }
 
   void AddVersionCommands() {
-    CLI::App& promote =
-        Add("promote", "Make a version live, a canary or a shadow",
-            "models/churn latest --require 'roc_auc >= live - 0.005' --data recent.csv", RunPromote,
-            version_);
+    CLI::App& promote = Add("promote", "Make a version live, a canary or a shadow",
+                            "models/churn 2\n  tabserve promote models/churn 2 --canary 5\n"
+                            "  tabserve promote models/churn latest --require 'roc_auc >= live - "
+                            "0.005' --data recent.csv",
+                            RunPromote, version_);
     CLI::App& rollback = Add("rollback", "End a canary or shadow, or undo the last promotion",
                              "models/churn", RunRollback, version_);
     CLI::App& prune = Add("prune", "Delete old versions that the routing does not name",
@@ -181,14 +237,18 @@ class CommandLine {
     CLI::App& versions = Add("versions", "List a model's versions with their data and scores",
                              "models/churn", RunVersions, version_);
     for (CLI::App* command : {&promote, &rollback, &prune, &versions}) {
-      command->add_option("MODEL_DIR", version_.model, "A model's folder")->required();
+      command->add_option("MODEL_DIR", version_.model, "A model's folder")
+          ->required()
+          ->check(CheckIsNotABareName);
       AddJson(*command, version_.json);
     }
     promote.add_option("VERSION", version_.version, "A number, or latest")->required();
     CLI::Option* canary =
         promote.add_option("--canary", version_.canary_percent, "Give it this share of requests")
             ->type_name("PERCENT")
-            ->check(CLI::Range(0.0, 100.0));
+            ->transform(
+                [](const std::string& text) { return std::string(absl::StripSuffix(text, "%")); })
+            ->check(CLI::Range(0.0, 100.0).description(""));
     promote.add_flag("--shadow", version_.shadow, "Have it score requests without answering them")
         ->excludes(canary);
     promote.add_flag("--force", version_.force, "Go ahead even if today's callers would break");
