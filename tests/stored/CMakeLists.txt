@@ -1,0 +1,2 @@
+tabserve_tests(stored)
+add_dependencies(stored_tests tabserve)
