@@ -116,7 +116,7 @@ class RandomEnsembles : public ::testing::TestWithParam<Shape> {};
 TEST_P(RandomEnsembles, GiveTheBitsOfAPlainWalkOnEveryTargetAndAtEveryBatchSize) {
   Maker maker(GetParam(), 1);
   const fitted::TreeEnsemble ensemble = maker.Ensemble();
-  for (const size_t rows : {1, 2, 7, 17, 33, 70, 129, 257, 1100}) {
+  for (const size_t rows : {1, 2, 5, 7, 17, 33, 70, 129, 257, 1100}) {
     const Dataset data = maker.Data(rows);
     const Rows expected = PlainScores(ensemble, data);
     ForEachVectorTarget(
@@ -131,6 +131,7 @@ INSTANTIATE_TEST_SUITE_P(
         Shape{.name = "Shallow", .trees = 43, .most_splits = 30},
         Shape{.name = "ManyThresholds", .trees = 70, .most_splits = 60, .numbers = 3000},
         Shape{.name = "ManyValues", .trees = 20, .most_splits = 30, .values = 200},
+        Shape{.name = "ManyTreesOfManyValues", .trees = 83, .most_splits = 6, .values = 200},
         Shape{.name = "ListedValues", .trees = 20, .most_splits = 30, .values = 1100},
         Shape{.name = "LargeWithListedValues", .trees = 9, .most_splits = 400, .values = 1100},
         Shape{.name = "ATreePerScore", .trees = 50, .most_splits = 10, .scores = 4},

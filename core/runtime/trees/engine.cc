@@ -94,6 +94,7 @@ Engine::Engine(Layout layout) : layout_(std::move(layout)), crowns_(FindCrowns(l
     groups_.back().is_whole &= crowns_.trees[tree].is_whole;
     is_whole_ &= crowns_.trees[tree].is_whole;
   }
+  if (is_whole_) small_walks_ = SmallWalks::Create(layout_);
   const size_t row_bytes =
       (is_whole_ ? 1 : CellsPerRow(layout_) * sizeof(uint64_t)) + crowns_.strip_bytes / kStripRows;
   tile_rows_ = std::bit_floor(std::clamp<size_t>(kTileBytes / row_bytes, 32, kMaxBlockRows));
@@ -109,7 +110,7 @@ void Engine::Score(const Block& block) const {
   const size_t scores = layout_.base_scores.size();
   const size_t most_rows = std::min(block.rows(), tile_rows_);
   // A sweep of a few rows costs as much as one of a whole vector.
-  const bool sweeps = most_rows >= (is_whole_ ? 3 : 8);
+  const bool sweeps = most_rows >= (small_walks_ ? 6 : is_whole_ ? 3 : 8);
   const size_t walks = sweeps ? kGroupTrees * kStripRows : layout_.trees.size() * most_rows;
   const size_t cells = sweeps && is_whole_ ? 0 : most_rows * CellsPerRow(layout_);
   Scratch scratch{.sums = block.Scratch<double>(most_rows * scores).data(),
@@ -143,15 +144,19 @@ void Engine::Score(const Block& block) const {
 }
 
 void Engine::WalkTile(const Block& block, RowRange rows, const Scratch& scratch) const {
-  FillCells(layout_, block, rows, scratch.cells);
-  const size_t trees = layout_.trees.size();
-  for (size_t row = 0; row < rows.count; ++row) {
-    for (size_t tree = 0; tree < trees; ++tree) {
-      scratch.nodes[tree * rows.count + row] = layout_.trees[tree].root;
+  if (small_walks_) {
+    small_walks_->FindLeaves(block, rows, scratch.nodes);
+  } else {
+    FillCells(layout_, block, rows, scratch.cells);
+    const size_t trees = layout_.trees.size();
+    for (size_t row = 0; row < rows.count; ++row) {
+      for (size_t tree = 0; tree < trees; ++tree) {
+        scratch.nodes[tree * rows.count + row] = layout_.trees[tree].root;
+      }
     }
+    WalkToLeaves(layout_, scratch.cells, rows.count, {scratch.nodes, trees * rows.count},
+                 scratch.walkers);
   }
-  WalkToLeaves(layout_, scratch.cells, rows.count, {scratch.nodes, trees * rows.count},
-               scratch.walkers);
   for (const Group& run : runs_) {
     AddLeaves(run, scratch.nodes + run.first * rows.count, {0, rows.count}, scratch);
   }

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "tabserve/runtime/plan/block.h"
 #include "tabserve/runtime/trees/crowns.h"
 #include "tabserve/runtime/trees/layout.h"
+#include "tabserve/runtime/trees/small_walks.h"
 #include "tabserve/runtime/trees/walk.h"
 
 namespace tabserve::trees {
@@ -43,6 +45,7 @@ class Engine {
 
   Layout layout_;
   Crowns crowns_;
+  std::optional<SmallWalks> small_walks_;
   std::vector<Group> groups_;
   // The same trees in as few groups as can be, for rows that only walk.
   std::vector<Group> runs_;

@@ -35,6 +35,11 @@ struct CodeProbe {
   static constexpr uint32_t kPlaces = 64;
   int field;
   uint32_t first_place;
+
+  uint64_t CellOf(Code code) const {
+    const uint32_t bit = PlaceOf(code) - first_place;
+    return uint64_t{bit < kPlaces} << bit % kPlaces;
+  }
 };
 
 // A category with more values than this would need too many code probes, and too long chains.

@@ -69,13 +69,10 @@ void FillCells(const Layout& layout, const Block& block, RowRange rows, uint64_t
     }
   }
   column = middle;
-  for (const auto [field, first_place] : layout.code_probes) {
-    const Code* codes = block.input<Code>(field).data() + rows.first;
+  for (const CodeProbe probe : layout.code_probes) {
+    const Code* codes = block.input<Code>(probe.field).data() + rows.first;
     ++column;
-    for (size_t row = 0; row < rows.count; ++row) {
-      const uint32_t bit = PlaceOf(codes[row]) - first_place;
-      column[row * stride] = uint64_t{bit < CodeProbe::kPlaces} << bit % CodeProbe::kPlaces;
-    }
+    for (size_t row = 0; row < rows.count; ++row) column[row * stride] = probe.CellOf(codes[row]);
   }
   for (const int field : layout.list_probes) {
     const Code* codes = block.input<Code>(field).data() + rows.first;
