@@ -11,6 +11,7 @@ from tests.bench.trees import ours, peers, tables
 
 
 def compare(bench, job, table, pipeline, rivals, goal):
+    """Fits `rivals` too, and returns the metadata of our model."""
     runs = []
 
     def fit_ours():
@@ -28,6 +29,7 @@ def compare(bench, job, table, pipeline, rivals, goal):
     others = ", ".join(f"{name} {time:.3g} s ({scores[name]:.4f})" for name, time in times.items())
     notes = f"{table.score_name} {our_score:.4f}{'' if is_level else ', **lower**'}; {others}"
     bench.line(job, our_time, times, goal, notes)
+    return runs[-1]
 
 
 def boosting(bench):
