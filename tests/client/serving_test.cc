@@ -7,6 +7,7 @@
 #include "tabserve/client/client.h"
 #include "tabserve/repository/rollout.h"
 #include "tests/client/served.h"
+#include "tests/support/sanitizers.h"
 #include "tests/support/status_matchers.h"
 
 namespace tabserve::testing {
@@ -127,10 +128,9 @@ TEST_F(Serving, TwoHundredPromotionsAndRollbacksUnderLoadFailNoRequest) {
     if (step == 37) settled_megabytes = server_.Megabytes("VmRSS");
   }
   EXPECT_EQ(server_.Metrics().Sum("tabserve_model_load_failures_total"), 0);
-#if !defined(__SANITIZE_ADDRESS__) && \
-    !defined(__SANITIZE_THREAD__)  // These hold freed memory back.
-  EXPECT_LT(server_.Megabytes("VmRSS"), settled_megabytes + 3);
-#endif
+  if (kMemoryIsMeasurable) {
+    EXPECT_LT(server_.Megabytes("VmRSS"), settled_megabytes + 3);
+  }
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "tabserve/base/sha256.h"
 #include "tests/csv/helpers.h"
 #include "tests/support/process.h"
+#include "tests/support/sanitizers.h"
 
 namespace tabserve::testing {
 namespace {
@@ -84,6 +85,7 @@ TEST(Pipe, CanBeReadTwice) {
 }
 
 TEST(GzipBomb, IsRefusedUnderAMemoryCap) {
+  if (!kMemoryIsMeasurable) GTEST_SKIP() << "memory cannot be capped under a sanitizer";
   const std::pair<std::string, const char*> bombs[] = {{"1,2\n", "--max-table-bytes"},
                                                        {"xxxx", "--max-cell-bytes"},
                                                        {"\"\"\"\"", "--max-cell-bytes"},

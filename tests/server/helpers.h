@@ -26,13 +26,6 @@ using ::testing::Not;
 using Health = grpc::health::v1::HealthCheckResponse;
 using Stream = grpc::ClientReaderWriter<v1::PredictRequest, v1::PredictStreamResponse>;
 
-// AddressSanitizer holds freed memory back, and reserves more address space than any cap allows.
-#ifdef __SANITIZE_ADDRESS__
-inline constexpr bool kMemoryIsMeasurable = false;
-#else
-inline constexpr bool kMemoryIsMeasurable = true;
-#endif
-
 template <typename Message>
 Message Parsed(const std::string& text) {
   Message message;

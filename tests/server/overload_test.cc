@@ -6,6 +6,7 @@
 #include "grpcpp/generic/generic_stub.h"
 
 #include "tests/server/helpers.h"
+#include "tests/support/sanitizers.h"
 
 namespace tabserve::testing {
 namespace {
