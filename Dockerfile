@@ -1,6 +1,6 @@
 # docker build -t tabserve-server .
 # docker build -t tabserve-tools --target tools .
-ARG BASE=docker.io/library/debian:12-slim
+ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
 WORKDIR /src
