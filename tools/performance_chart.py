@@ -48,7 +48,9 @@ def draw(ratios: dict[str, list[float]]) -> str:
         parts.append(f'<text x="{x:.0f}" y="{bottom + 17}" text-anchor="middle">{label}</text>')
     for row, (heading, values) in enumerate(ratios.items()):
         y = TOP + ROW * row + ROW // 2
-        parts.append(f'<text x="{LEFT - 12}" y="{y + 4}" text-anchor="end">{escape(heading)}</text>')
+        parts.append(
+            f'<text x="{LEFT - 12}" y="{y + 4}" text-anchor="end">{escape(heading)}</text>'
+        )
         for value in values:
             colour = "#2563a8" if value >= 2 else "#d9730d"
             parts.append(

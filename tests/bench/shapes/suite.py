@@ -83,7 +83,12 @@ def run(bench):
             table = table or generate(bench.scratch, shape, seed)
             pipeline, rivals = job(table)
             trained = training.compare(bench, f"{name}: fit", table, pipeline, rivals, goal=2)
-            command = [PROGRAMS / "tabserve", "predict", trained["path"], table.spec["data"]["path"]]
+            command = [
+                PROGRAMS / "tabserve",
+                "predict",
+                trained["path"],
+                table.spec["data"]["path"],
+            ]
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             ours = seconds(partial(subprocess.run, command, check=True, **quiet))
             peer, fitted = next(iter(rivals.items()))

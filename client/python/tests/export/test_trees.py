@@ -219,3 +219,11 @@ def test_the_logarithm_of_zero_is_no_gap(served, table, unseen):
     rows = pd.DataFrame({"size": [0, -1, np.nan]})
     assert len(set(pipeline.predict(rows))) == 2
     served(pipeline, X).check(rows)
+
+
+@pytest.mark.parametrize("classes", [(0, 1), (-1, 20), (False, True), ("007", "1"), ("no", "yes")])
+def test_labels_come_back_in_the_type_that_was_fitted(served, table, unseen, classes):
+    X, y = table[0][NUMBERS], np.where(table[1] > table[1].mean(), classes[1], classes[0])
+    model, rows = LGBMClassifier(n_estimators=3, n_jobs=1, verbose=-1).fit(X, y), unseen[NUMBERS]
+    answered = served(model, X).predict(rows).prediction.tolist()
+    assert list(map(repr, answered)) == list(map(repr, model.predict(rows).tolist()))

@@ -1,5 +1,6 @@
 """Joins the responses to a table's parts into one DataFrame."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -9,6 +10,15 @@ from numpy.typing import NDArray
 
 from tabserve.client.errors import Error
 from tabserve.client.messages import as_dict, unpack_doubles
+
+
+def _typed(classes: list[str]) -> "pd.Index[Any]":
+    """The classes as pandas reads them from a file, so that they compare equal to a target."""
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) for label in classes):
+        return pd.Index([int(label) for label in classes])
+    if sorted(label.lower() for label in classes) == ["false", "true"]:
+        return pd.Index([label.lower() == "true" for label in classes])
+    return pd.Index(classes)
 
 
 class Answers:
@@ -79,7 +89,7 @@ class Answers:
                 spread[is_answered] = cells
                 cells = spread
             columns[name] = (
-                pd.Categorical.from_codes(cells, pd.Index(self._classes)) if are_labels else cells
+                pd.Categorical.from_codes(cells, _typed(self._classes)) if are_labels else cells
             )
         if partial:
             refusals = np.full(self._rows, None)
