@@ -1,5 +1,7 @@
 #include "tabserve/client_command/rows.h"
 
+#include <algorithm>
+
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 
@@ -16,6 +18,10 @@ csv::WantedColumn Want(const v1::Contract::Column& column) {
   if (column.type() == v1::Contract::Column::DATETIME) wanted.type = ColumnType::kDatetime;
   wanted.missing_markers.assign(column.missing_markers().begin(), column.missing_markers().end());
   wanted.datetime_format = column.datetime_format();
+  if (wanted.type == ColumnType::kNumber) {
+    wanted.trained = {column.unit(), column.has_decimal_comma(),
+                      std::max(-column.min(), column.max())};
+  }
   return wanted;
 }
 

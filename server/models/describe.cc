@@ -15,6 +15,8 @@ void DescribeColumn(const Contract::Column& column, ColumnMessage& out) {
   out.set_takes_nulls(column.takes_nulls);
   for (const std::string& marker : column.missing_markers) out.add_missing_markers(marker);
   out.set_datetime_format(column.datetime_format);
+  out.set_unit(column.unit);
+  out.set_has_decimal_comma(column.has_decimal_comma);
   if (column.type == ColumnType::kCategory) {
     for (const std::string& value : *column.categories.values()) out.add_categories(value);
     out.set_category_kind(static_cast<ColumnMessage::CategoryKind>(column.categories.kind()));

@@ -89,6 +89,19 @@ pipeline:
                       {folder.Write("other.csv", other), "--date-order", "month_first"});
 }
 
+TEST(ClientCommand, RefusesFractionsWhereTrainingHadPercentages) {
+  const TempFolder folder;
+  std::string table = "x,y\n";
+  for (int row = 10; row < 50; ++row) absl::StrAppend(&table, row, "%,", row, "\n");
+  const Outcome trained = RunTabserve({"train", folder.Write("rates.csv", table), "--target", "y",
+                                       "--models", folder.path(), "--set", "model=ridge"});
+  ASSERT_EQ(trained.exit_status, 0) << trained.err;
+  const Server server(folder.path());
+  ExpectSameAsOffline(server, folder, "rates", {folder / "rates.csv"});
+  EXPECT_THAT(RunClient(server, {"predict", "rates", "-"}, "x\n0.12\n").err,
+              HasSubstr("percent signs"));
+}
+
 class PenguinsCommand : public ::testing::Test {
  protected:
   static constexpr char kHeader[] =
