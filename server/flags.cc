@@ -199,6 +199,7 @@ absl::StatusOr<std::optional<Options>> ParseFlags(int argc, const char* const* a
   Options options{.threads = UsableCpus()};
   CLI::App app("Serves tabserve models over gRPC.", "tabserve-server");
   app.set_version_flag("--version", absl::StrCat("tabserve-server ", ProductVersion()));
+  app.footer("Example:\n  tabserve-server --models models --listen 0.0.0.0:8001");
   AddServingFlags({app, "Serving"}, options);
   AddTlsFlags({app, "TLS"}, options.tls);
   AddLimitFlags({app, "Limits"}, options.limits, options.overload);
