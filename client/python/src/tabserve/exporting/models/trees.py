@@ -45,7 +45,9 @@ class Tree:
         splits = np.flatnonzero(is_reached & (self.left >= 0))
         leaves = np.flatnonzero(is_reached & (self.left < 0))
         places = np.zeros(len(self.left), int)
-        places[splits], places[leaves] = np.arange(len(splits)), ~np.arange(len(leaves))
+        # Equal leaves are stored once, which keeps a forest's shares in the cache.
+        values, shared = np.unique(self.values[leaves], axis=0, return_inverse=True)
+        places[splits], places[leaves] = np.arange(len(splits)), ~shared.ravel()
         sets = [codes for node, codes in sorted(self.sets.items()) if is_reached[node]]
         return {
             "features": self.features[splits].tolist(),
@@ -55,7 +57,7 @@ class Tree:
             "right_children": places[self.right[splits]].tolist(),
             "set_sizes": list(map(len, sets)),
             "set_members": [code for codes in sets for code in codes],
-            "leaf_values": doubles(self.values[leaves]),
+            "leaf_values": doubles(values),
             "score": self.score,
         }
 
