@@ -9,21 +9,22 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# build FOLDER SANITIZERS TARGET
+# build FOLDER FLAGS TARGET
 build() {
   cmake -S . -B "$1" -G Ninja --log-level=WARNING -DTABSERVE_TESTS=ON -DCMAKE_BUILD_TYPE=Sanitize \
-    -DCMAKE_CXX_FLAGS="-O1 -g1 -DNDEBUG -fsanitize=$2 -fno-sanitize-recover=all" \
+    -DCMAKE_CXX_FLAGS="$2 -g1 -DNDEBUG -fno-sanitize-recover=all" \
     -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold >/dev/null
   cmake --build "$1" --parallel "$(nproc)" --target "$3"
 }
 
 address() {
-  build build-address address,undefined all
+  build build-address '-O1 -fsanitize=address,undefined' all
   ctest --test-dir build-address --parallel "$(nproc)" --output-on-failure --no-tests=error
 }
 
 thread() {
-  build build-thread thread server_tests
+  # So little is run that optimizing would not pay.
+  build build-thread '-O0 -fsanitize=thread' server_tests
   # GCC 12's runtime cannot cope with the widest randomization of addresses.
   setarch --addr-no-randomize build-thread/tests/server_tests --gtest_filter='Engine.*'
 }
