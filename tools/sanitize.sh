@@ -9,22 +9,22 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# build FOLDER FLAGS TARGET
+# build FOLDER OPTIMIZATION SANITIZERS TARGET
 build() {
   cmake -S . -B "$1" -G Ninja --log-level=WARNING -DTABSERVE_TESTS=ON -DCMAKE_BUILD_TYPE=Sanitize \
-    -DCMAKE_CXX_FLAGS="$2 -g1 -DNDEBUG -fno-sanitize-recover=all" \
+    -DCMAKE_CXX_FLAGS="$2 -g1 -DNDEBUG -fsanitize=$3 -fno-sanitize-recover=all" \
     -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=mold >/dev/null
-  cmake --build "$1" --parallel "$(nproc)" --target "$3"
+  cmake --build "$1" --parallel "$(nproc)" --target "$4"
 }
 
 address() {
-  build build-address '-O1 -fsanitize=address,undefined' all
+  build build-address -O1 address,undefined all
   ctest --test-dir build-address --parallel "$(nproc)" --output-on-failure --no-tests=error
 }
 
 thread() {
   # So little is run that optimizing would not pay.
-  build build-thread '-O0 -fsanitize=thread' server_tests
+  build build-thread -O0 thread server_tests
   # GCC 12's runtime cannot cope with the widest randomization of addresses.
   setarch --addr-no-randomize build-thread/tests/server_tests --gtest_filter='Engine.*'
 }
