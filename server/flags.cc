@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "CLI/CLI.hpp"
@@ -176,6 +177,16 @@ absl::Status CheckVariables(const CLI::App& app) {
   return absl::OkStatus();
 }
 
+// Newer releases of CLI11 drop a variable that fails its check. This throws as the flag would.
+void ApplyDroppedVariables(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    const char* value = std::getenv(option->get_envname().c_str());
+    if (option->count() == 0 && value != nullptr && *value != '\0') {
+      option->add_result(std::string(value))->run_callback();
+    }
+  }
+}
+
 absl::Status CheckTogether(const Options& options) {
   if (options.models.empty() && !options.probe) {
     return InputError("--models is required: name a repository, a model's folder or an artifact.");
@@ -206,6 +217,7 @@ absl::StatusOr<std::optional<Options>> ParseFlags(int argc, const char* const* a
   AddWatchFlags({app, "Watching the data"}, options.watch, options.request_log);
   try {
     app.parse(argc, argv);
+    ApplyDroppedVariables(app);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
