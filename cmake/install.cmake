@@ -32,7 +32,7 @@ tabserve_export(base core/base)
 tabserve_export(client client/library PROTOS prediction_proto)
 tabserve_export(runtime core/runtime PROTOS artifact_proto)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/generated/tabserve TYPE INCLUDE COMPONENT development
-  FILES_MATCHING PATTERN *.h PATTERN spec EXCLUDE PATTERN spec.pb.h EXCLUDE)
+  FILES_MATCHING REGEX "/v1/(artifact|prediction|fitted/)[^/]*\\.h$" PATTERN spec EXCLUDE)
 
 configure_file(cmake/tabserve-config.cmake.in tabserve-config.cmake @ONLY)
 write_basic_package_version_file(tabserve-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -23,7 +23,7 @@ std::string Details(const absl::Status& status, std::span<const Violation> viola
   google::rpc::Status details;
   details.set_code(static_cast<int>(status.code()));
   details.set_message(std::string(status.message()));
-  details.add_details()->PackFrom(bad_request);
+  if (!details.add_details()->PackFrom(bad_request)) details.clear_details();
   return details.SerializeAsString();
 }
 

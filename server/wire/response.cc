@@ -62,7 +62,7 @@ void AppendRefusedRows(size_t rows, const Findings& refusals, std::string& out) 
     FillViolation(
         found != described.end() ? *found : Violation{cause->reason, Printable(cause->column), row},
         entry);
-    one.AppendToString(&out);
+    out += one.SerializeAsString();
   }
 }
 

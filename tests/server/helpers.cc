@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "absl/strings/ascii.h"
 #include "grpcpp/create_channel.h"
 
 namespace tabserve::testing {
@@ -29,6 +30,15 @@ void ReplaceOrThrow(const std::filesystem::path& path, const std::string& bytes)
 }
 
 }  // namespace
+
+std::string OneLine(const google::protobuf::Message& message) {
+  google::protobuf::TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
+  std::string text;
+  if (!printer.PrintToString(message, &text)) throw std::logic_error("cannot print a message");
+  absl::StripTrailingAsciiWhitespace(&text);
+  return text;
+}
 
 absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};

@@ -33,6 +33,9 @@ Message Parsed(const std::string& text) {
   return message;
 }
 
+// The text format on one line. Newer releases of Protobuf add random marks to a debug string.
+std::string OneLine(const google::protobuf::Message& message);
+
 absl::Status FromGrpc(const grpc::Status& status);
 
 // A repeated field, for comparing.

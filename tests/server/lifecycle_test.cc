@@ -2,9 +2,9 @@
 
 #include <csignal>
 #include <filesystem>
+#include <regex>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "grpcpp/generic/generic_stub.h"
 
 #include "tabserve/base/cpus.h"
@@ -126,12 +126,15 @@ TEST(Start, DoesNotPassOverASettingInSilence) {
 
 TEST(Start, TakesEveryFlagFromAVariableAndDefaultsToLoopback) {
   const std::string help = RunServer({"--help"}).out;
-  EXPECT_THAT(help, AllOf(HasSubstr("=127.0.0.1:8001"), HasSubstr("=127.0.0.1:8002")));
-  const auto count = [&](const std::string& piece) {
-    return std::vector<std::string>(absl::StrSplit(help, piece)).size() - 1;
+  // The layout differs between releases of CLI11.
+  EXPECT_THAT(help, ::testing::ContainsRegex("--listen HOST:PORT[= []+127.0.0.1:8001"));
+  EXPECT_THAT(help, ::testing::ContainsRegex("--metrics-listen HOST:PORT[= []+127.0.0.1:8002"));
+  const auto count = [&](const char* pattern) {
+    const std::regex piece(pattern);
+    return std::distance(std::sregex_iterator(help.begin(), help.end(), piece), {});
   };
   // All but --version.
-  EXPECT_EQ(count("TABSERVE_"), count("\n  --") - 1);
+  EXPECT_EQ(count("TABSERVE_"), count("\n {2,10}--") - 1);
 
   const ToyRepository models;
   const auto threads = [](int count) { return HasSubstr(absl::StrCat("\"threads\":", count)); };

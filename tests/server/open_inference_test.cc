@@ -32,9 +32,9 @@ TEST_F(OpenInference, AnswersRawWithTheBitsOfPredict) {
   const auto response = ValueOrThrow(connection_.Infer(ToyTensors(30)));
   EXPECT_EQ(response.model_version(), "1");
   ASSERT_EQ(response.outputs_size(), 2);
-  EXPECT_EQ(response.outputs(0).ShortDebugString(),
+  EXPECT_EQ(OneLine(response.outputs(0)),
             R"(name: "predict" datatype: "BYTES" shape: 30 shape: 1)");
-  EXPECT_EQ(response.outputs(1).ShortDebugString(),
+  EXPECT_EQ(OneLine(response.outputs(1)),
             R"(name: "predict_proba" datatype: "FP64" shape: 30 shape: 2)");
   EXPECT_EQ(response.raw_output_contents(0), RawTexts(Listed(expected.labels())));
   EXPECT_EQ(response.raw_output_contents(1), RawNumbers(Listed(expected.probabilities())));
@@ -151,9 +151,8 @@ TEST_F(OpenInference, DescribesTheServerAndTheModel) {
   const auto model = ValueOrThrow(Connection::Call(
       stub, &InferenceStub::ModelMetadata, Parsed<inference::ModelMetadataRequest>("name: 'toy'")));
   EXPECT_THAT(model.versions(), ElementsAre("1"));
-  EXPECT_EQ(model.inputs(2).ShortDebugString(),
-            R"(name: "city" datatype: "BYTES" shape: -1 shape: 1)");
-  EXPECT_EQ(model.outputs(1).ShortDebugString(),
+  EXPECT_EQ(OneLine(model.inputs(2)), R"(name: "city" datatype: "BYTES" shape: -1 shape: 1)");
+  EXPECT_EQ(OneLine(model.outputs(1)),
             R"(name: "predict_proba" datatype: "FP64" shape: -1 shape: 2)");
 }
 

@@ -60,9 +60,9 @@ TEST_F(Predict, WarnsOfAndCountsUnknownAndOutOfRangeCells) {
   ColumnOf(request, "age").set_numbers(2, 120);
   const v1::PredictResponse response = ValueOrThrow(connection_.Predict(request));
   ASSERT_EQ(response.warnings_size(), 2);
-  EXPECT_EQ(response.warnings(0).ShortDebugString(),
+  EXPECT_EQ(OneLine(response.warnings(0)),
             R"(column: "age" reason: "out_of_range" count: 1 first_row: 2)");
-  EXPECT_EQ(response.warnings(1).ShortDebugString(),
+  EXPECT_EQ(OneLine(response.warnings(1)),
             R"(column: "city" reason: "unknown_category" count: 2 first_row: 1)");
   const Scrape metrics = server_.Metrics();
   EXPECT_EQ(metrics.Sum("tabserve_rows_total", {R"(model="toy",version="1")"}), 4);
@@ -197,7 +197,7 @@ TEST_F(Predict, APartialAnswerIsThatOfTheGoodRowsAlone) {
   ASSERT_EQ(response.refused_rows_size(), 37);
   EXPECT_EQ(response.refused_rows(0).reason(), "missing_column");
   EXPECT_THAT(response.refused_rows(1).description(), HasSubstr("'9'"));
-  EXPECT_EQ(response.refused_rows(36).ShortDebugString(),
+  EXPECT_EQ(OneLine(response.refused_rows(36)),
             R"(column: "plan" reason: "unknown_category" row: 38)");
   EXPECT_EQ(response.warnings(0).first_row(), 1);
   const Scrape metrics = server_.Metrics();
@@ -232,7 +232,7 @@ TEST_F(Predict, DescribesTheModelWithoutItsPath) {
   EXPECT_EQ(model.target(), "churned");
   EXPECT_EQ(model.metadata(), R"({"seed": 42})");
   EXPECT_EQ(model.answer(), v1::GetModelResponse::PROBABILITIES);
-  EXPECT_EQ(model.contract().columns(1).ShortDebugString(),
+  EXPECT_EQ(OneLine(model.contract().columns(1)),
             R"(name: "income" type: NUMBER min: 0 max: 1000)");
   EXPECT_THAT(model.contract().columns(3).categories(), ElementsAre("1", "2", "3"));
   EXPECT_FALSE(model.contract().columns(3).takes_unknown());

@@ -5,6 +5,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "absl/strings/str_cat.h"
 #include "google/protobuf/text_format.h"
 
 #include "tabserve/runtime/steps/fields.h"
@@ -86,7 +87,9 @@ class ProblemMaker {
 
 const Learner& LearnerOf(const google::protobuf::Message& settings) {
   const Learner* learner = FindLearner(settings.GetDescriptor());
-  if (learner == nullptr) throw std::runtime_error("no learner takes " + settings.GetTypeName());
+  if (learner == nullptr) {
+    throw std::runtime_error(absl::StrCat("no learner takes ", settings.GetTypeName()));
+  }
   return *learner;
 }
 
@@ -163,7 +166,7 @@ Problem RandomProblem(const ProblemShape& shape) {
 
 void ParseTextProto(const std::string& text, google::protobuf::Message& message) {
   if (!google::protobuf::TextFormat::ParseFromString(text, &message)) {
-    throw std::runtime_error("not a " + message.GetTypeName() + ": " + text);
+    throw std::runtime_error(absl::StrCat("not a ", message.GetTypeName(), ": ", text));
   }
 }
 
