@@ -5,6 +5,6 @@ tabserve_library(server FOLDER .
     gRPC::grpc++_reflection
     nlohmann_json::nlohmann_json OpenSSL::SSL prometheus-cpp::pull spdlog::spdlog)
 # Its loops over cells test a column's type, which only this level moves out of the loop.
-set_property(SOURCE wire/fill_columns.cc PROPERTY COMPILE_OPTIONS -O3)
+set_property(SOURCE wire/fill_columns.cc PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 tabserve_program(tabserve-server main.cc tabserve::server absl::synchronization)
