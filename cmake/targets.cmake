@@ -46,7 +46,7 @@ function(tabserve_library name)
   target_include_directories(tabserve_${name} PUBLIC $<BUILD_INTERFACE:${include_root}>)
   target_link_libraries(tabserve_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   target_precompile_headers(tabserve_${name} REUSE_FROM product_headers)
-  # The precompiled header saw Protobuf's definitions, so a library that does not link it needs them.
+  # The precompiled header saw Protobuf's definitions, so every library needs them.
   target_compile_definitions(tabserve_${name} PRIVATE
     $<TARGET_PROPERTY:protobuf::libprotobuf,INTERFACE_COMPILE_DEFINITIONS>)
   tabserve_warnings(tabserve_${name})

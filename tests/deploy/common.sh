@@ -4,7 +4,12 @@ set -euo pipefail
 
 work=$(mktemp -d)
 server=
-trap '[[ -z $server ]] || { kill "$server"; wait; } 2>/dev/null; rm -rf --one-file-system "$work"' EXIT
+
+clean_up() {
+  if [[ -n $server ]] && kill "$server" 2>/dev/null; then wait; fi
+  rm -rf --one-file-system "$work"
+}
+trap clean_up EXIT
 
 pass() { echo "ok: $1"; }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds both targets of the Dockerfile. Then the tools image trains a model, the server image serves
-# it from a read-only mount, and the tools image asks for predictions.
+# Builds both targets of the Dockerfile. Then the tools image trains a model, the server image
+# serves it from a read-only mount, and the tools image asks for predictions.
 # shellcheck source=tests/deploy/roots.sh
 source "$(dirname "$0")/roots.sh"
 
