@@ -17,11 +17,11 @@ RUN --mount=type=cache,target=/root/.cache/ccache \
 
 # The trainer and the client, with a shell for scripts.
 FROM ${BASE} AS tools
-RUN --mount=type=bind,from=build,source=/out,target=/mnt \
-    apt-get update -qq \
+COPY --from=build /out/tabserve.deb /tmp/
+RUN apt-get update -qq \
  && DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends ca-certificates /mnt/tabserve.deb \
- && rm -r /var/lib/apt/lists/* \
+    apt-get install -y -qq --no-install-recommends ca-certificates /tmp/tabserve.deb \
+ && rm -r /tmp/tabserve.deb /var/lib/apt/lists/* \
  && install -d -o 65532 -g 65532 /work
 USER 65532:65532
 WORKDIR /work
