@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <tuple>
 #include <utility>
 
 #include "prometheus/collectable.h"
@@ -165,7 +164,8 @@ Exporter::~Exporter() {
   if (exposer_ == nullptr) return;
   exposer_->RemoveCollectable(collector_);
   // Its web server takes up to two seconds to notice a stop, so it is left to end with the process.
-  std::ignore = exposer_.release();
+  // The pointer is kept, so that leak checkers do not report it.
+  [[maybe_unused]] static prometheus::Exposer* volatile left_running = exposer_.release();
 }
 
 int Exporter::port() const { return exposer_->GetListeningPorts().front(); }
