@@ -26,7 +26,10 @@ thread() {
   # So little is run that optimizing would not pay.
   build build-thread -O0 thread server_tests
   # GCC 12's runtime cannot cope with the widest randomization of addresses.
-  setarch --addr-no-randomize build-thread/tests/server_tests --gtest_filter='Engine.*'
+  # The decoder's test has one thread, and uses Protobuf's maps, whose layout under this sanitizer
+  # is not that of the packaged library.
+  setarch --addr-no-randomize build-thread/tests/server_tests \
+    --gtest_filter='Engine.*-Engine.ReadsEveryEncoding*'
 }
 
 case ${1:-both} in
