@@ -59,6 +59,22 @@ TEST(Boosting, TakesTheStepThatEachLossCallsFor) {
   ExpectSides(OneStep("", TwoSides({0, 0, 1, 1, 2, 2}, 3)), 1 - std::log(3), -1 - std::log(3));
 }
 
+TEST(Boosting, LimitsALeafByDefaultOnlyForClasses) {
+  const Problem numbers = TwoSides({0, 0, 0, 100, 100, 100});
+  ExpectSides(OneStep("", numbers), 0, 100);
+  ExpectSides(OneStep("max_delta_step: 2", numbers), 48, 52);
+
+  // Newton's step for the one positive row in a hundred is 1 / 0.01.
+  std::vector<double> cells(100);
+  cells[0] = 1;
+  const Problem rare{MakeDataset({NumberColumn("x", cells)}, {.target = cells}), MakeTask(2)};
+  const double base = -std::log(99);
+  ExpectSides(OneStep("", rare), base - 1 / 0.99, base + 5);
+  ExpectSides(OneStep("max_delta_step: 0.5", rare), base - 0.5, base + 0.5);
+  EXPECT_THAT(FirstScores(OneStep("max_delta_step: 0", rare), rare.data)[0],
+              DoubleNear(base + 100, 1e-3));
+}
+
 TEST(Boosting, IsIndifferentToTheScaleOfTheTarget) {
   for (const double scale : {1e-60, 1e60}) {
     const Problem problem = TwoSides({scale, scale, scale, 3 * scale, 3 * scale, 3 * scale});

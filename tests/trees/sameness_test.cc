@@ -79,12 +79,14 @@ TEST(Families, TakeBoostedTreesFromTheLongestRun) {
 TEST(Machines, GiveTheSameModelWithAnyNumberOfThreads) {
   const Problem tall = RandomProblem({.rows = 21000, .categories = 3, .values = 70, .gaps = 0.1});
   const Problem wide = RandomProblem({.rows = 8200, .numbers = 130, .classes = 0});
+  const Problem many = RandomProblem({.rows = 9000, .classes = 7});
   const auto fit_all = [&](int threads) {
     std::vector<ModelFit> fits;
     WithThreads(threads, [&] {
       fits = {
           Fit<spec::GradientBoosting>("n_estimators: 4 subsample: 0.8", tall),
           Fit<spec::GradientBoosting>("n_estimators: 3 objective: L1 colsample_bytree: 0.5", wide),
+          Fit<spec::GradientBoosting>("n_estimators: 3 colsample_bytree: 0.5", many),
           Fit<spec::RandomForest>("n_estimators: 4", tall)};
     });
     return fits;

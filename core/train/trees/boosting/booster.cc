@@ -1,6 +1,7 @@
 #include "tabserve/train/trees/boosting/booster.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "tabserve/base/memory.h"
@@ -16,6 +17,16 @@ constexpr size_t kLossSampleRows = 2048;
 
 size_t EncodingCount(const BoostingProblem& problem) {
   return problem.binning.encoded_fields.size() * OrderedStatistics::PerField(problem.loss);
+}
+
+// Where a class is thought unlikely its hessians are near 0, and a Newton step overshoots by far.
+double LargestStep(const BoostingProblem& problem) {
+  constexpr double kForClasses = 5;
+  const bool has_classes =
+      problem.loss.kind() == Loss::kLogistic || problem.loss.kind() == Loss::kSoftmax;
+  if (has_classes && !problem.settings.has_max_delta_step()) return kForClasses;
+  const double setting = problem.settings.max_delta_step();
+  return setting > 0 ? setting : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace
@@ -36,10 +47,14 @@ Booster::Booster(const BoostingProblem& problem, Split split, size_t index, uint
       first_encoded_feature_(
           static_cast<int>(FeatureCount(problem.data.schema) + index * EncodingCount(problem))),
       matrix_(problem.binning.matrix ? problem.binning.matrix : EncodeAndLayOut()),
-      grower_(problem.settings, *matrix_, problem.data.rows()),
+      grower_(problem.settings, *matrix_, problem.data.rows(), ThreadCount()),
       gradients_(problem.loss),
       is_training_(problem.data.rows()),
       base_scores_(problem.loss.BaseScores(split_.train)) {
+  const size_t threads = ThreadCount();
+  while (threads > 1 && base_scores_.size() >= threads && lone_growers_.size() < threads) {
+    lone_growers_.emplace_back(problem.settings, *matrix_, problem.data.rows(), 1);
+  }
   for (const RowIndex row : split_.train) is_training_[row] = 1;
   const size_t sampled = std::min(split_.train.size(), kLossSampleRows);
   for (size_t i = 0; i < sampled; ++i) {
@@ -81,27 +96,37 @@ absl::Status Booster::AddRound() {
     bag.seed = DeriveSeed(DeriveSeed(seed_, "rows"), round / settings.subsample_freq());
   }
   RETURN_IF_ERROR(gradients_.Update(scores_));
-  is_exhausted_ = bag.share == 1 && settings.colsample_bytree() == 1 && !settings.extra_trees();
-  for (size_t score = 0; score < base_scores_.size(); ++score) {
-    trees_.push_back(GrowTree(score, bag));
-    if (trees_.back().has_splits()) is_exhausted_ = false;
+  const size_t scores = base_scores_.size();
+  trees_.resize(trees_.size() + scores);
+  const size_t turns = lone_growers_.empty() ? 0 : scores / lone_growers_.size();
+  ParallelFor(lone_growers_.size(), [&](size_t i) {
+    for (size_t turn = 0; turn < turns; ++turn) GrowTree(i * turns + turn, bag, lone_growers_[i]);
+  });
+  for (size_t score = turns * lone_growers_.size(); score < scores; ++score) {
+    GrowTree(score, bag, grower_);
   }
+  is_exhausted_ = bag.share == 1 && settings.colsample_bytree() == 1 && !settings.extra_trees() &&
+                  std::ranges::none_of(std::span(trees_).last(scores), &GrownTree::has_splits);
   return absl::OkStatus();
 }
 
-GrownTree Booster::GrowTree(size_t score, const Bag& bag) {
-  std::vector<double> values = grower_.Grow(
-      {gradients_.of(score), gradients_.units(score), bag, DeriveSeed(seed_, trees_.size())});
+void Booster::GrowTree(size_t score, const Bag& bag, LeafGrower& grower) {
+  const size_t position = trees_.size() - base_scores_.size() + score;
+  std::vector<double> values = grower.Grow(
+      {gradients_.of(score), gradients_.units(score), bag, DeriveSeed(seed_, position)});
   if (values.size() == 1) {
     values[0] = 0;
   } else if (problem_.loss.kind() == Loss::kAbsolute) {
     // The gradient of this loss tells which way to go, but not how far.
     ParallelFor(values.size(), [&](size_t leaf) {
-      values[leaf] = problem_.loss.MedianResidual(scores_, grower_.RowsOf(static_cast<int>(leaf)));
+      values[leaf] = problem_.loss.MedianResidual(scores_, grower.RowsOf(static_cast<int>(leaf)));
     });
   }
-  for (double& value : values) value *= problem_.settings.learning_rate();
-  return grower_.Finish(values, &scores_[score * problem_.data.rows()]);
+  const double largest = LargestStep(problem_);
+  for (double& value : values) {
+    value = std::clamp(value, -largest, largest) * problem_.settings.learning_rate();
+  }
+  trees_[position] = grower.Finish(values, &scores_[score * problem_.data.rows()]);
 }
 
 void Booster::Export(size_t rounds, double share, fitted::TreeEnsemble& ensemble,

@@ -54,7 +54,8 @@ class Booster {
 
  private:
   std::shared_ptr<const BinMatrix> EncodeAndLayOut();
-  GrownTree GrowTree(size_t score, const Bag& bag);
+  // Fills in the last round's tree for the score.
+  void GrowTree(size_t score, const Bag& bag, LeafGrower& grower);
 
   BoostingProblem problem_;
   Split split_;
@@ -62,7 +63,10 @@ class Booster {
   int first_encoded_feature_;
   std::vector<fitted::CategoryEncoding> encodings_;
   std::shared_ptr<const BinMatrix> matrix_;
+  // Uses all threads for each tree.
   LeafGrower grower_;
+  // With several classes, one for each thread, which then never waits for another within a tree.
+  std::vector<LeafGrower> lone_growers_;
   Gradients gradients_;
   std::vector<uint8_t> is_training_;
   std::vector<RowIndex> loss_sample_;

@@ -14,8 +14,7 @@ constexpr size_t kFewestShardRows = 4096;
 // Less work than this is done sooner than another thread can be told of it.
 constexpr size_t kFewestParallelRows = 1024;
 
-size_t ShardCount(const BinMatrix& matrix, size_t rows) {
-  const size_t threads = ThreadCount();
+size_t ShardCount(const BinMatrix& matrix, size_t rows, size_t threads) {
   const size_t panels = matrix.panel_count();
   return panels >= 2 * threads ? 1 : std::clamp<size_t>(rows / kFewestShardRows, 1, threads);
 }
@@ -50,13 +49,15 @@ Fork ForkOf(const BoostingColumn& column, const BinSplit& split) {
 
 }  // namespace
 
-LeafGrower::LeafGrower(const spec::GradientBoosting& settings, const BinMatrix& matrix, size_t rows)
+LeafGrower::LeafGrower(const spec::GradientBoosting& settings, const BinMatrix& matrix, size_t rows,
+                       size_t threads)
     : settings_(settings),
       matrix_(matrix),
+      is_parallel_(threads > 1),
       slices_(SliceColumns(matrix)),
       is_column_used_(matrix.columns().size()),
       proposals_(2 * slices_.size()) {
-  const size_t shards = ShardCount(matrix, rows);
+  const size_t shards = ShardCount(matrix, rows, threads);
   for (size_t index = 0; index < shards; ++index) shards_.emplace_back(rows, index, shards);
   partials_.resize(shards - 1, Buffer<Sums>(matrix.histogram_size(), 0));
   for (const BoostingColumn& column : matrix.columns()) {
@@ -114,8 +115,9 @@ Sums LeafGrower::RootTotal() const {
 void LeafGrower::DrawFeatures() {
   const double wanted = settings_.colsample_bytree() * static_cast<double>(features_.size());
   const size_t count = std::max<size_t>(std::llround(wanted), 1);
-  if (count < features_.size()) Random(job_.seed).Shuffle(std::span(features_));
-  for (size_t i = 0; i < features_.size(); ++i) is_feature_used_[features_[i]] = i < count;
+  std::vector<int> drawn = features_;
+  if (count < drawn.size()) Random(job_.seed).Shuffle(std::span(drawn));
+  for (size_t i = 0; i < drawn.size(); ++i) is_feature_used_[drawn[i]] = i < count;
   for (size_t column = 0; column < is_column_used_.size(); ++column) {
     const Bins& bins = matrix_.columns()[column].bins;
     const std::span flags(&is_feature_used_[bins.feature], bins.feature_count());
@@ -169,7 +171,7 @@ void LeafGrower::Count(int leaf, size_t rows_prepared, absl::FunctionRef<void(Sh
     prepare(shards_[shard]);
     const BinMatrix::Rows rows{shards_[shard].rows_of(leaf), job_.gradients};
     Sums* sums = shard == 0 ? histogram.data() : partials_[shard - 1].data();
-    ForEach(matrix_.panel_count(), shards_.size() == 1,
+    ForEach(matrix_.panel_count(), is_parallel_ && shards_.size() == 1,
             [&](size_t panel) { matrix_.Count(panel, rows, is_column_used_, sums); });
   });
 }
@@ -184,24 +186,26 @@ void LeafGrower::Search(int counted, int sibling) {
   const SplitFinder sibling_finder = finder_of(std::max(sibling, 0));
   const bool searches_sibling = sibling >= 0 && sibling_finder.can_split();
   const size_t slices = slices_.size();
-  ForEach(slices, shards_.size() > 1 || matrix_.panel_count() > 1, [&](size_t slice) {
-    Proposal& for_counted = proposals_[slice] = {};
-    Proposal& for_sibling = proposals_[slices + slice] = {};
-    for (const int column : slices_[slice]) {
-      if (is_column_used_[column] == 0) continue;
-      const Bins& bins = matrix_.columns()[column].bins;
-      Sums* part = &leaves_[counted].histogram[matrix_.offset_of(column)];
-      for (const Buffer<Sums>& partial : partials_) {
-        std::transform(part, part + bins.count, &partial[matrix_.offset_of(column)], part,
-                       std::plus());
-      }
-      if (counted_finder.can_split()) counted_finder.Search(column, bins, part, for_counted);
-      if (!searches_sibling) continue;
-      Sums* rest = &leaves_[sibling].histogram[matrix_.offset_of(column)];
-      std::transform(rest, rest + bins.count, part, rest, std::minus());
-      sibling_finder.Search(column, bins, rest, for_sibling);
-    }
-  });
+  ForEach(slices, is_parallel_ && (shards_.size() > 1 || matrix_.panel_count() > 1),
+          [&](size_t slice) {
+            Proposal& for_counted = proposals_[slice] = {};
+            Proposal& for_sibling = proposals_[slices + slice] = {};
+            for (const int column : slices_[slice]) {
+              if (is_column_used_[column] == 0) continue;
+              const Bins& bins = matrix_.columns()[column].bins;
+              Sums* part = &leaves_[counted].histogram[matrix_.offset_of(column)];
+              for (const Buffer<Sums>& partial : partials_) {
+                std::transform(part, part + bins.count, &partial[matrix_.offset_of(column)], part,
+                               std::plus());
+              }
+              if (counted_finder.can_split())
+                counted_finder.Search(column, bins, part, for_counted);
+              if (!searches_sibling) continue;
+              Sums* rest = &leaves_[sibling].histogram[matrix_.offset_of(column)];
+              std::transform(rest, rest + bins.count, part, rest, std::minus());
+              sibling_finder.Search(column, bins, rest, for_sibling);
+            }
+          });
   Queue(counted, counted_finder, std::span(proposals_).first(slices));
   if (sibling >= 0) Queue(sibling, sibling_finder, std::span(proposals_).last(slices));
 }

@@ -31,8 +31,9 @@ class LeafGrower {
     uint64_t seed;
   };
 
-  // Both must outlive the grower.
-  LeafGrower(const spec::GradientBoosting& settings, const BinMatrix& matrix, size_t rows);
+  // The first two must outlive the grower. The number of threads never shows in a tree.
+  LeafGrower(const spec::GradientBoosting& settings, const BinMatrix& matrix, size_t rows,
+             size_t threads);
 
   // Returns the Newton step of each leaf.
   std::vector<double> Grow(const Job& job);
@@ -67,6 +68,7 @@ class LeafGrower {
 
   const spec::GradientBoosting& settings_;
   const BinMatrix& matrix_;
+  bool is_parallel_;
   // Sets of columns that are searched as one task.
   std::vector<std::vector<int>> slices_;
   std::vector<Shard> shards_;
