@@ -142,6 +142,22 @@ TEST(DecisionTree, SendsWhatItHasNotSeenWithMostRows) {
   }
 }
 
+TEST(DecisionTree, PoolsRareValuesOnlyAmongVeryMany) {
+  for (const int rare_values : {1000, 1100}) {
+    std::vector<std::string> cells(10, "common");
+    std::vector<double> labels(10, 1);
+    for (int value = 0; value < rare_values; ++value) {
+      cells.push_back("rare" + std::to_string(value));
+      labels.push_back(value % 2);
+    }
+    const std::vector<std::string> values(cells.begin() + 9, cells.end());
+    const Problem problem = Labelled({CategoryColumn("c", cells, values)}, labels);
+    std::vector<double> expected = labels;
+    if (rare_values > 1024) std::fill(expected.begin() + 10, expected.end(), 0.5);
+    EXPECT_EQ(FirstScores(FitTree("", problem), problem.data), expected);
+  }
+}
+
 TEST(DecisionTree, SplitsGapsFromValues) {
   const Problem problem = Labelled({NumberColumn("x", {1, kGap, 3, kGap})}, {0, 1, 0, 1});
   EXPECT_THAT(

@@ -95,8 +95,14 @@ template <typename Cell>
 BinnedColumn<Cell> BinCategory(const Dataset& data, int field, int feature) {
   const std::vector<uint32_t> counts = CountPlaces(data, field);
   Bins bins{.kind = FieldKind::kCategory, .feature = feature, .codes = {kUnknownCode}};
+  // Among very many rare values there is always a set that fits the target by chance, and a split
+  // on it would be preferred to every real one.
+  constexpr size_t kManyValues = 1024;
+  constexpr uint32_t kFewestRowsAmongMany = 10;
+  const size_t values = counts.size() - std::ranges::count(counts, 0);
+  const uint32_t fewest_rows = values > kManyValues ? kFewestRowsAmongMany : 1;
   for (Code code = kMissingCode; PlaceOf(code) < counts.size(); ++code) {
-    if (counts[PlaceOf(code)] > 0) bins.codes.push_back(code);
+    if (counts[PlaceOf(code)] >= fewest_rows) bins.codes.push_back(code);
   }
   if (bins.codes.size() > kMostBins<Cell> + 1) {
     std::stable_sort(bins.codes.begin() + 1, bins.codes.end(),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 namespace tabserve::trees {
@@ -13,10 +14,16 @@ constexpr size_t kCopiesWhenCrowded = 4;
 constexpr int kMostCopiedBins = 256;
 
 template <size_t kSize>
-inline void Add(Sample sample, double* __restrict totals) {
+inline void Add(const Sample& sample, double* __restrict totals) {
   totals[kRows] += 1;
-  totals[kWeight] += sample.weight;
-  totals[kFirstSum + (kSize == kOneSumSize ? 0 : sample.sum)] += sample.amount;
+  if constexpr (kSize == kOneSumSize) {
+    using Pair [[gnu::vector_size(16)]] = double;
+    const Pair sums = Pair{totals[kWeight], totals[kFirstSum]} + Pair{sample.weight, sample.amount};
+    std::memcpy(totals + kWeight, &sums, sizeof(sums));
+  } else {
+    totals[kWeight] += sample.weight;
+    totals[kFirstSum + sample.sum] += sample.amount;
+  }
 }
 
 }  // namespace
@@ -35,9 +42,14 @@ void Tally::CountMany(const ForestColumn& column, std::span<const Sample> sample
   const size_t copy_size = column.bins.count * size;
   const uint16_t* bins = bins_.data();
   double* totals = totals_.data();
-  for (size_t i = 0; i < samples.size(); ++i) {
-    Add<kSize>(samples[i], totals + i % kCopies * copy_size + bins[i] * size);
+  size_t i = 0;
+  for (; i + kCopies <= samples.size(); i += kCopies) {
+#pragma GCC unroll 4
+    for (size_t copy = 0; copy < kCopies; ++copy) {
+      Add<kSize>(samples[i + copy], totals + copy * copy_size + bins[i + copy] * size);
+    }
   }
+  for (; i < samples.size(); ++i) Add<kSize>(samples[i], totals + bins[i] * size);
   for (size_t copy = 1; copy < kCopies; ++copy) {
     double* __restrict extra = totals + copy * copy_size;
     for (size_t i = 0; i < copy_size; ++i) totals[i] += std::exchange(extra[i], 0);
