@@ -134,13 +134,17 @@ void Design::Multiply(const Tile& tile, const Vector& coefficients, double* scor
   std::fill_n(scores, tile.rows * width, 0);
   // Vectors run along the rows if there is one score, and along the scores if there are more.
   if (width == 1) {
-    AddProduct({.rows = 1,
-                .columns = tile.rows,
-                .depth = dense_,
-                .left = coefficients.data(),
-                .right = tile.numbers,
-                .right_stride = kTileRows,
-                .out = scores});
+    // A few columns at a time, so that a wide tile is read from memory nearly in order.
+    constexpr size_t kColumns = 8;
+    for (size_t first = 0; first < dense_; first += kColumns) {
+      AddProduct({.rows = 1,
+                  .columns = tile.rows,
+                  .depth = std::min(kColumns, dense_ - first),
+                  .left = &coefficients[first],
+                  .right = tile.numbers + first * kTileRows,
+                  .right_stride = kTileRows,
+                  .out = scores});
+    }
   } else {
     AddProduct({.rows = tile.rows,
                 .columns = width,
@@ -159,7 +163,8 @@ void Design::Multiply(const Tile& tile, const Vector& coefficients, double* scor
 void Design::AddTransposed(const Tile& tile, const double* factors, size_t scores,
                            double* sums) const {
   if (scores == 1) {
-    for (size_t feature = 0; feature < dense_; ++feature) {
+    // The last columns are those that are still in the cache.
+    for (size_t feature = dense_; feature-- > 0;) {
       sums[feature] += Dot(tile.numbers + feature * kTileRows, factors, tile.rows);
     }
   } else {

@@ -51,7 +51,11 @@ Preconditioner::Preconditioner(const Design& design, const Loss& loss)
   const double dense = design.dense_features();
   const double groups = prefix_.groups;
   const double size = prefix_.features;
-  const double sweep = rows * (8 + dense / 2 + 2 * design.groups()) + 4 * design.features();
+  // A tile of very many numbers outgrows the cache, and a sweep with one score then waits on
+  // memory.
+  const double per_number = dense > 500 && loss.scores() == 1 ? 2 : 0.5;
+  const double sweep =
+      rows * (8 + dense * per_number + 2 * design.groups()) + 4 * design.features();
   const double gram = rows * (dense * (2 + dense / 14 + groups / 3) + groups * groups / 2);
   factor_cost_ = (gram + size * size * (2 + size / 16)) * blocks() / (sweep * loss.scores());
 }
