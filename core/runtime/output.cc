@@ -7,6 +7,7 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/runtime/math/elementary.h"
+#include "tabserve/runtime/math/vectorized.h"
 #include "tabserve/v1/fitted/output.pb.h"
 
 namespace tabserve {
@@ -14,6 +15,11 @@ namespace {
 
 using fitted::Output;
 using Elementary = void (*)(std::span<const double>, std::span<double>);
+
+template <typename Loops>
+Kernel InWideVectors(Loops loops) {
+  return [loops](const Block& block) { Vectorized([&] { loops(block); }); };
+}
 
 Field Apply(Elementary function, const Field& input, Plan& plan) {
   return plan.AddOne(input, input, [function](const Block& block) {
@@ -34,26 +40,26 @@ absl::StatusOr<Answer> PlanValue(const Output& output, const Schema& scores, Pla
 
 // Scales each row to a sum of 1. A row of zeros becomes uniform.
 Schema Normalize(const Schema& shares, Plan& plan) {
-  return plan.Add(shares, shares, [count = shares.size()](const Block& block) {
-    const std::span<double> sums = block.Scratch<double>(block.rows());
-    std::ranges::fill(sums, 0);
-    for (size_t k = 0; k < count; ++k) {
-      const auto in = block.input<double>(k);
-      for (size_t row = 0; row < in.size(); ++row) sums[row] += in[row];
-    }
-    const double uniform = 1.0 / static_cast<double>(count);
-    for (size_t k = 0; k < count; ++k) {
-      const auto in = block.input<double>(k);
-      const auto out = block.output<double>(k);
-      for (size_t row = 0; row < in.size(); ++row) {
-        out[row] = sums[row] == 0 ? uniform : in[row] / sums[row];
-      }
-    }
-  });
+  return plan.Add(shares, shares, InWideVectors([count = shares.size()](const Block& block) {
+                    const std::span<double> sums = block.Scratch<double>(block.rows());
+                    std::ranges::fill(sums, 0);
+                    for (size_t k = 0; k < count; ++k) {
+                      const auto in = block.input<double>(k);
+                      for (size_t row = 0; row < in.size(); ++row) sums[row] += in[row];
+                    }
+                    const double uniform = 1.0 / static_cast<double>(count);
+                    for (size_t k = 0; k < count; ++k) {
+                      const auto in = block.input<double>(k);
+                      const auto out = block.output<double>(k);
+                      for (size_t row = 0; row < in.size(); ++row) {
+                        out[row] = sums[row] == 0 ? uniform : in[row] / sums[row];
+                      }
+                    }
+                  }));
 }
 
 Schema Softmax(const Schema& scores, Plan& plan) {
-  Kernel exponentials = [count = scores.size()](const Block& block) {
+  Kernel exponentials = InWideVectors([count = scores.size()](const Block& block) {
     const size_t rows = block.rows();
     const std::span<double> highest = block.Scratch<double>(rows);
     std::ranges::copy(block.input<double>(0), highest.begin());
@@ -71,7 +77,7 @@ Schema Softmax(const Schema& scores, Plan& plan) {
     for (size_t k = 0; k < count; ++k) {
       std::ranges::copy(shifted.subspan(k * rows, rows), block.output<double>(k).begin());
     }
-  };
+  });
   const auto nanoseconds = 3 * static_cast<double>(scores.size());
   return Normalize(plan.Add(scores, scores, std::move(exponentials), nanoseconds), plan);
 }
@@ -131,19 +137,21 @@ void ChooseBetweenTwo(const Block& block) {
 
 Field Likeliest(const Schema& outputs, const Field& label, Plan& plan) {
   if (outputs.size() == 2) return plan.Add(outputs, {label}, ChooseBetweenTwo)[0];
-  return plan.Add(outputs, {label}, [count = outputs.size()](const Block& block) {
-    const auto labels = block.output<Code>(0);
-    const std::span<double> best = block.Scratch<double>(block.rows());
-    std::ranges::fill(labels, 0);
-    std::ranges::copy(block.input<double>(0), best.begin());
-    for (Code k = 1; k < count; ++k) {
-      const auto in = block.input<double>(k);
-      for (size_t row = 0; row < in.size(); ++row) {
-        labels[row] = in[row] > best[row] ? k : labels[row];
-        best[row] = std::max(best[row], in[row]);
-      }
-    }
-  })[0];
+  return plan.Add(outputs, {label}, InWideVectors([count = outputs.size()](const Block& block) {
+                    const auto labels = block.output<Code>(0);
+                    const std::span<double> best = block.Scratch<double>(block.rows());
+                    std::ranges::fill(labels, 0);
+                    std::ranges::copy(block.input<double>(0), best.begin());
+                    for (Code k = 1; k < count; ++k) {
+                      const auto in = block.input<double>(k);
+                      for (size_t row = 0; row < in.size(); ++row) {
+                        const double before = best[row];
+                        const Code label = labels[row];
+                        labels[row] = in[row] > before ? k : label;
+                        best[row] = std::max(before, in[row]);
+                      }
+                    }
+                  }))[0];
 }
 
 Field PlanLabel(const Output& output, const Schema& scores, const Schema& outputs, Plan& plan) {

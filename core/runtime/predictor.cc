@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tabserve/base/status.h"
+#include "tabserve/runtime/math/vectorized.h"
 #include "tabserve/runtime/planner.h"
 #include "tabserve/v1/artifact.pb.h"
 
@@ -27,8 +28,10 @@ void RefuseTrippedRow(const Plan::Check& check, size_t row, Findings& findings) 
 
 void RefuseAnswersThatAreNotFinite(const Predictions& predictions, Findings& findings) {
   // Only a finite number times 0 is a number, and this form has no branch.
-  int trouble = 0;
-  for (const double output : predictions.outputs) trouble |= IsMissing(output * 0) ? 1 : 0;
+  size_t trouble = 0;
+  Vectorized([&] {
+    trouble = std::ranges::count_if(predictions.outputs, [](double x) { return IsMissing(x * 0); });
+  });
   if (trouble == 0) [[likely]]
     return;
   for (size_t row = 0; row < predictions.rows; ++row) {

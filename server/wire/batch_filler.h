@@ -44,6 +44,7 @@ class BatchFiller {
   bool ReadNullRows(const WireColumn& source, Findings& findings);
 
   ColumnMatcher matcher_;
+  std::vector<Batch::Writer> writers_;
   std::vector<uint8_t> is_null_;
   std::vector<absl::string_view> dictionary_;
   std::vector<Code> codes_;

@@ -49,7 +49,8 @@ void ParseValue(absl::string_view message, Entry& entry) {
 Entry ParseEntry(absl::string_view message) {
   constexpr uint32_t kKey = 1;
   constexpr uint32_t kValue = 2;
-  Entry entry;
+  // An absent key is the empty one, and is padded like any other.
+  Entry entry{.key = message.substr(0, 0)};
   for (pbf_reader reader = ReaderOf(message); reader.next();) {
     if (reader.tag_and_type() == Delimited(kKey)) {
       entry.key = TakeBytes(reader);
@@ -68,16 +69,17 @@ void ForEachEntry(absl::string_view row, Take take) {
               [&](absl::string_view entry) { take(ParseEntry(entry)); });
 }
 
-void SetCell(const Entry& entry, int column, size_t row, Batch& batch) {
+void SetCell(const Entry& entry, int column, size_t row, const Batch::Writer& writer,
+             Batch& batch) {
   switch (entry.kind) {
     case Value::kNullValue:
-      return batch.SetNull(column, row);
+      return writer.SetNull(row);
     case Value::kNumberValue:
-      return batch.SetNumber(column, row, entry.number);
+      return writer.Set(row, entry.number);
     case Value::kStringValue:
-      return batch.SetText(column, row, entry.text);
+      return writer.Set(row, entry.text);
     case Value::kBoolValue:
-      return batch.SetBoolean(column, row, entry.boolean);
+      return writer.Set(row, entry.boolean);
     case Value::kStructValue:
       return batch.SetWrongType(column, row, "an object");
     case Value::kListValue:
@@ -99,23 +101,26 @@ absl::Status BatchFiller::FillRows(const Job& job, Batch& batch) {
     return absl::OkStatus();
   }
   batch.Reset(job.contract, job.request.rows, {.unknown_values_kept = job.unknown_values_kept});
+  writers_.resize(job.contract.columns().size());
+  for (int column = 0; column < writers_.size(); ++column)
+    writers_[column] = batch.WriterOf(column);
   for (size_t row = 0; row < job.request.rows; ++row) RETURN_IF_ERROR(FillRow(job, row, batch));
   batch.Finish();
   return absl::OkStatus();
 }
 
-absl::Status BatchFiller::FillRow(const Job& job, size_t row, Batch& batch) {
+[[gnu::flatten]] absl::Status BatchFiller::FillRow(const Job& job, size_t row, Batch& batch) {
   absl::Status status;
   size_t entries = 0;
   matcher_.Begin({&job.contract, &batch.findings(), job.tolerated, row});
   ForEachEntry(job.request.row_messages[row], [&](const Entry& entry) {
     if (++entries > job.limits.columns) return;
-    const std::optional<int> column = matcher_.Match(entry.key);
+    const std::optional<int> column = matcher_.MatchPadded(entry.key);
     if (!column) return;
     if (entry.text.size() > job.limits.cell_bytes) {
       status = LongTextError(entry.key, job.limits);
     } else {
-      SetCell(entry, *column, row, batch);
+      SetCell(entry, *column, row, writers_[*column], batch);
     }
   });
   if (entries > job.limits.columns) return TooManyColumnsError(job.limits);

@@ -2,11 +2,12 @@
 #include "tabserve/runtime/contract/batch.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "tabserve/runtime/contract/column_matcher.h"
+#include "tabserve/runtime/math/vectorized.h"
 
 namespace tabserve {
 namespace {
@@ -16,16 +17,34 @@ size_t CellBytesOf(const Contract::Column& column) {
   return column.type == ColumnType::kText ? sizeof(absl::string_view) : sizeof(double);
 }
 
-// These two have no branch, so that they compile to vector code: nearly every column passes.
-bool AllWithin(std::span<const double> cells, double min, double max) {
-  using Pair [[gnu::vector_size(16)]] = double;
-  using Flags [[gnu::vector_size(16)]] = int32_t;
-  Flags all = ~Flags{};
-  for (size_t row = 0; row + 1 < cells.size(); row += 2) {
-    const Pair pair = {cells[row], cells[row + 1]};
-    all &= std::bit_cast<Flags>(pair >= min) & std::bit_cast<Flags>(pair <= max);
-  }
-  return (all[0] & all[2]) != 0 && (cells.empty() || (cells.back() >= min && cells.back() <= max));
+struct Strays {
+  size_t missing = 0;
+  size_t outside = 0;
+  size_t infinite = 0;
+};
+
+// These two have no branch, so that they compile to vector code.
+Strays CountStrays(std::span<const double> cells, double min, double max) {
+  if (cells.size() == 1 && cells[0] >= min && cells[0] <= max) return {};
+  Strays strays;
+  Vectorized([=, &strays] {
+    size_t missing = 0, below = 0, above = 0, infinite = 0;
+    for (const double cell : cells) {
+      missing += IsMissing(cell) ? 1 : 0;
+      below += cell < min ? 1 : 0;
+      above += cell > max ? 1 : 0;
+      infinite += std::abs(cell) > std::numeric_limits<double>::max() ? 1 : 0;
+    }
+    strays = {missing, below + above, infinite};
+  });
+  return strays;
+}
+
+template <typename Predicate>
+void AddToTally(std::span<const double> cells, size_t count, Predicate is_counted, Tally& tally) {
+  if (count == 0) return;
+  tally.Add(std::ranges::find_if(cells, is_counted) - cells.begin());
+  tally.count += count - 1;
 }
 
 bool AllKnown(std::span<const Code> cells) {
@@ -129,18 +148,18 @@ void Batch::FinishNumbers(int column) {
   }
   const double min = rules(column).min;
   const double max = rules(column).max;
-  if (AllWithin(numbers, min, max)) return;
-  for (size_t row = 0; row < rows_; ++row) {
-    const double number = numbers[row];
-    if (number >= min && number <= max) continue;
-    if (IsMissing(number)) {
-      NoteMissing(column, row);
-    } else if (std::isinf(number)) {
-      RefuseInfinity(column, row, number);
-    } else {
-      findings_.oddities()[column].out_of_range.Add(row);
+  const auto is_missing = [](double number) { return IsMissing(number); };
+  const auto is_outside = [=](double number) { return number < min || number > max; };
+  Strays strays = CountStrays(numbers, min, max);
+  if (strays.infinite > 0 || (strays.missing > 0 && !rules(column).takes_nulls)) {
+    for (size_t row = 0; row < rows_; ++row) {
+      if (std::isinf(numbers[row])) RefuseInfinity(column, row, numbers[row]);
+      if (is_missing(numbers[row]) && !rules(column).takes_nulls) NoteMissing(column, row);
     }
+    strays = CountStrays(numbers, min, max);
   }
+  AddToTally(numbers, strays.missing, is_missing, findings_.oddities()[column].missing);
+  AddToTally(numbers, strays.outside, is_outside, findings_.oddities()[column].out_of_range);
 }
 
 void Batch::FinishCodes(int column) {

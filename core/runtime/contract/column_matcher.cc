@@ -10,6 +10,7 @@ namespace tabserve {
 
 void ColumnMatcher::Begin(const Scope& scope) {
   scope_ = scope;
+  short_names_ = scope.contract->short_names();
   seen_.assign(scope.contract->columns().size() + scope.contract->ignored_columns().size(), 0);
   matched_ = 0;
 }

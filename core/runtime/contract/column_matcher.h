@@ -36,6 +36,15 @@ class ColumnMatcher {
   // The contract's column of that name. Empty if the name is ignored, or is refused as unknown or
   // repeated.
   std::optional<int> Match(absl::string_view name);
+  // The same, and faster for names in no fixed order. The name must be padded: see kTextPadding.
+  std::optional<int> MatchPadded(absl::string_view name) {
+    const Code column = short_names_.Find(name);
+    if (column < 0 || seen_[column] != 0) [[unlikely]]
+      return Match(name);
+    seen_[column] = 1;
+    ++matched_;
+    return column;
+  }
   // Refuses each column that was not matched. Returns whether all were.
   bool End();
 
@@ -45,6 +54,7 @@ class ColumnMatcher {
   void RefuseUnknown(absl::string_view name);
 
   Scope scope_;
+  ShortTexts::View short_names_;
   // For each of the contract's columns, then each of its ignored ones.
   std::vector<uint8_t> seen_;
   size_t matched_ = 0;

@@ -73,6 +73,7 @@ absl::StatusOr<Contract> Contract::Create(const fitted::Contract& contract) {
     result.columns_.push_back(std::move(column));
     result.reported_names_.push_back(stored.name());
   }
+  result.short_names_ = std::make_shared<const ShortTexts>(result.reported_names_);
   for (const std::string& name : contract.ignored_columns()) {
     if (add_name(name)) result.ignored_columns_.push_back(name);
   }

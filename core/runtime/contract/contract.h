@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,6 +50,9 @@ class Contract {
   // A position in columns(), or past its end in ignored_columns(). Empty for any other name.
   std::optional<int> Find(absl::string_view name) const;
 
+  // A faster way to most of the positions in columns().
+  ShortTexts::View short_names() const { return short_names_->view(); }
+
   // The names that findings are reported under: the columns, then the derived columns.
   std::span<const std::string> reported_names() const { return reported_names_; }
 
@@ -67,6 +71,7 @@ class Contract {
   bool ignores_extra_columns_ = false;
   std::vector<std::string> reported_names_;
   absl::flat_hash_map<std::string, int> positions_;
+  std::shared_ptr<const ShortTexts> short_names_;
 };
 
 }  // namespace tabserve

@@ -6,6 +6,8 @@
 #include <limits>
 
 #include "tabserve/runtime/math/elementary.h"
+#include "tabserve/runtime/math/vectorized.h"
+#include "tabserve/runtime/plan/plan.h"
 
 namespace tabserve {
 namespace {
@@ -18,25 +20,12 @@ double FiniteOrMissing(double x) {
 
 template <typename Function>
 Kernel Unary(Function function) {
-  return [function](const Block& block) {
-    const double* __restrict x = block.input<double>(0).data();
-    double* __restrict out = block.output<double>(0).data();
-    for (size_t row = 0, rows = block.rows(); row < rows; ++row) {
-      out[row] = FiniteOrMissing(function(x[row]));
-    }
-  };
+  return NumberKernel([function](double x) { return FiniteOrMissing(function(x)); });
 }
 
 template <typename Function>
 Kernel Binary(Function function) {
-  return [function](const Block& block) {
-    const double* x = block.input<double>(0).data();
-    const double* y = block.input<double>(1).data();
-    double* __restrict out = block.output<double>(0).data();
-    for (size_t row = 0, rows = block.rows(); row < rows; ++row) {
-      out[row] = FiniteOrMissing(function(x[row], y[row]));
-    }
-  };
+  return NumberKernel([function](double x, double y) { return FiniteOrMissing(function(x, y)); });
 }
 
 // For functions that do not pass NaN on by themselves.
@@ -50,8 +39,9 @@ Kernel Strict(Function function) {
 
 Kernel Elementary(void (*function)(std::span<const double>, std::span<double>)) {
   return [function](const Block& block) {
-    function(block.input<double>(0), block.output<double>(0));
-    for (double& cell : block.output<double>(0)) cell = FiniteOrMissing(cell);
+    const std::span<double> out = block.output<double>(0);
+    function(block.input<double>(0), out);
+    Vectorized([out] { std::ranges::transform(out, out.begin(), FiniteOrMissing); });
   };
 }
 

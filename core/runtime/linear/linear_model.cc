@@ -6,6 +6,7 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/runtime/math/product.h"
+#include "tabserve/runtime/math/vectorized.h"
 
 namespace tabserve {
 namespace {
@@ -36,7 +37,7 @@ class LinearKernel {
 
   void operator()(const Block& block) const {
     if (scores() == 1) {
-      ComputeOneScore(block);
+      Vectorized([&] { ComputeOneScore(block); });
     } else {
       ComputeManyScores(block);
     }
@@ -88,14 +89,18 @@ class LinearKernel {
                 .right_stride = rows,
                 .out = sums,
                 .out_stride = rows});
-    for (size_t score = 0; score < scores(); ++score) {
-      double* out = block.output<double>(score).data();
-      std::copy_n(sums + score * rows, rows, out);
-      for (const Group& group : groups_) {
-        const Code* codes = block.input<Code>(group.field).data();
-        const double* terms = &terms_[group.first_term + score];
-        for (size_t row = 0; row < rows; ++row) out[row] += terms[TermOf(codes[row]) * scores()];
+    size_t* offsets = block.Scratch<size_t>(rows).data();
+    for (const Group& group : groups_) {
+      std::ranges::transform(block.input<Code>(group.field), offsets,
+                             [&](Code code) { return group.first_term + TermOf(code) * scores(); });
+      for (size_t score = 0; score < scores(); ++score) {
+        double* __restrict out = sums + score * rows;
+        const double* terms = &terms_[score];
+        for (size_t row = 0; row < rows; ++row) out[row] += terms[offsets[row]];
       }
+    }
+    for (size_t score = 0; score < scores(); ++score) {
+      std::copy_n(sums + score * rows, rows, block.output<double>(score).data());
     }
   }
 

@@ -13,6 +13,7 @@
 // program runs. Kernels whose outputs end up unused are dropped, so prefer one kernel a field.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -21,10 +22,33 @@
 
 #include "absl/status/statusor.h"
 
+#include "tabserve/runtime/math/vectorized.h"
 #include "tabserve/runtime/plan/block.h"
 #include "tabserve/runtime/plan/schema.h"
 
 namespace tabserve {
+
+// A kernel that computes its one number from the same row's one or two, in wide vectors.
+template <typename Function>
+Kernel NumberKernel(Function function) {
+  return [function](const Block& block) {
+    const auto loop = [function](const double* x, const double* y, double* __restrict out,
+                                 size_t rows) {
+      for (size_t row = 0; row < rows; ++row) {
+        if constexpr (std::invocable<Function, double>) {
+          out[row] = function(x[row]);
+        } else {
+          out[row] = function(x[row], y[row]);
+        }
+      }
+    };
+    const double* x = block.input<double>(0).data();
+    const double* y = std::invocable<Function, double> ? x : block.input<double>(1).data();
+    const std::span<double> out = block.output<double>(0);
+    if (out.size() == 1) return loop(x, y, out.data(), 1);
+    Vectorized([=] { loop(x, y, out.data(), out.size()); });
+  };
+}
 
 class Plan {
  public:

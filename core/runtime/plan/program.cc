@@ -5,6 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "tabserve/runtime/math/vectorized.h"
+
 namespace tabserve {
 namespace {
 
@@ -18,17 +20,11 @@ size_t BlockRows(size_t bytes_per_row) {
 }
 
 template <typename T, typename Predicate>
-void FindRows(std::span<const T> cells, size_t first_row, Predicate trips,
-              absl::FunctionRef<void(size_t)> found) {
-  size_t row = std::ranges::find_if(cells, trips) - cells.begin();
-  // Where one cell trips many may, so the rest are listed without a branch.
-  std::array<uint16_t, kMaxBlockRows> tripped;
-  size_t count = 0;
-  for (; row < cells.size(); ++row) {
-    tripped[count] = static_cast<uint16_t>(row);
-    count += trips(cells[row]) ? 1 : 0;
-  }
-  for (size_t i = 0; i < count; ++i) found(first_row + tripped[i]);
+void Flag(std::span<const T> cells, Predicate trips, uint8_t* flags) {
+  Vectorized([=] {
+    uint8_t* out = flags;
+    for (const T cell : cells) *out++ |= trips(cell) ? 1 : 0;
+  });
 }
 
 }  // namespace
@@ -40,18 +36,28 @@ void* Block::ScratchBytes(size_t bytes) const {
   return piece.data();
 }
 
-void Program::Results::FindTripped(const Plan::Check& check,
-                                   absl::FunctionRef<void(size_t)> found) const {
+void Program::Results::FlagTripped(const Plan::Check& check, uint8_t* flags) const {
   const Field& field = check.field;
   const auto is_missing = [](auto cell) { return IsMissing(cell); };
   if (check.kind != Plan::Check::kRefuseMissing) {
-    FindRows(cells<Code>(field), first_row_, [](Code code) { return code == kUnknownCode; }, found);
+    Flag(cells<Code>(field), [](Code code) { return code == kUnknownCode; }, flags);
   } else if (field.kind == FieldKind::kCategory) {
-    FindRows(cells<Code>(field), first_row_, is_missing, found);
+    Flag(cells<Code>(field), is_missing, flags);
   } else if (field.kind == FieldKind::kText) {
-    FindRows(cells<absl::string_view>(field), first_row_, is_missing, found);
+    Flag(cells<absl::string_view>(field), is_missing, flags);
   } else {
-    FindRows(cells<double>(field), first_row_, is_missing, found);
+    Flag(cells<double>(field), is_missing, flags);
+  }
+}
+
+void Program::Results::FindTripped(const Plan::Check& check,
+                                   absl::FunctionRef<void(size_t)> found) const {
+  std::array<uint8_t, kMaxBlockRows> flags;
+  std::fill_n(flags.begin(), rows_, 0);
+  FlagTripped(check, flags.data());
+  const absl::string_view all(reinterpret_cast<const char*>(flags.data()), rows_);
+  for (size_t row = all.find('\1'); row != absl::string_view::npos; row = all.find('\1', row + 1)) {
+    found(first_row_ + row);
   }
 }
 

@@ -24,8 +24,10 @@ class Program {
     std::span<const T> cells(const Field& field) const {
       return {static_cast<const T*>(slots_[field.slot]), rows_};
     }
-    // Calls `found` with the number of each row whose cell trips the check. Its field must be one
-    // of the results.
+    // Sets to 1 the flag of each of the block's rows whose cell trips the check. Its field must be
+    // one of the results.
+    void FlagTripped(const Plan::Check& check, uint8_t* flags) const;
+    // Calls `found` with the number of each such row.
     void FindTripped(const Plan::Check& check, absl::FunctionRef<void(size_t row)> found) const;
 
    private:

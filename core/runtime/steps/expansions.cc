@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
 
 #include "tabserve/base/status.h"
 #include "tabserve/runtime/math/elementary.h"
-#include "tabserve/runtime/steps/arithmetic.h"
+#include "tabserve/runtime/math/vectorized.h"
 #include "tabserve/runtime/steps/fields.h"
 
 namespace tabserve {
@@ -22,11 +23,35 @@ std::vector<std::string> BinNames(size_t bins) {
   return names;
 }
 
+// A binary search with no branch to mispredict.
+double SearchEdges(std::span<const double> edges, double x) {
+  size_t first = 0;
+  for (size_t left = edges.size(); left > 1; left -= left / 2) {
+    first += edges[first + left / 2 - 1] <= x ? left / 2 : 0;
+  }
+  return static_cast<double>(first + (edges[first] <= x));
+}
+
+// How many of the ascending edges are at or below each cell. None is below a gap.
+void CountEdges(std::span<const double> in, std::span<const double> edges, std::span<double> out) {
+  constexpr size_t kFewEdges = 24;
+  if (edges.size() > kFewEdges) {
+    for (size_t i = 0; i < in.size(); ++i) out[i] = SearchEdges(edges, in[i]);
+    return;
+  }
+  std::ranges::fill(out, 0);
+  Vectorized([=] {
+    for (const double edge : edges) {
+      for (size_t i = 0; i < in.size(); ++i) out[i] += edge <= in[i] ? 1.0 : 0.0;
+    }
+  });
+}
+
 Field PlanOrdinalBins(const Field& input, const std::vector<double>& edges, Plan& plan) {
   Field output = AsNumber(input);
   output.MarkComplete();
   return plan.AddOne(input, std::move(output), [edges](const Block& block) {
-    arithmetic::CountEdges(block.input<double>(0), edges, block.output<double>(0));
+    CountEdges(block.input<double>(0), edges, block.output<double>(0));
   });
 }
 
@@ -59,15 +84,12 @@ std::string ProductName(std::span<const int> factors, const Schema& features) {
   return name;
 }
 
-void Multiply(const Block& block) {
-  arithmetic::Multiply(block.input<double>(0), block.input<double>(1), block.output<double>(0));
-}
-
 // The products with one factor more than `lower`, in scikit-learn's order.
 std::vector<Product> PlanNextDegree(std::span<const Product> lower, const Schema& features,
                                     bool interaction_only, Plan& plan) {
   std::vector<Product> higher;
   std::array<Field, 2> sources;
+  const Kernel multiply = NumberKernel(std::multiplies<double>());
   for (int first = 0; first < features.size(); ++first) {
     const int least = interaction_only ? first + 1 : first;
     while (!lower.empty() && lower.front().factors.front() < least) lower = lower.subspan(1);
@@ -81,7 +103,7 @@ std::vector<Product> PlanNextDegree(std::span<const Product> lower, const Schema
           DerivedField(ProductName(factors, features), FieldKind::kNumber, sources));
       field.encodes_category = rest.field.encodes_category && features[first].encodes_category;
       higher.push_back(
-          {std::move(factors), std::move(plan.Add(sources, std::move(one), Multiply)[0])});
+          {std::move(factors), std::move(plan.Add(sources, std::move(one), multiply)[0])});
     }
   }
   return higher;

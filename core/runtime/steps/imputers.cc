@@ -6,7 +6,6 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
-#include "tabserve/runtime/steps/arithmetic.h"
 #include "tabserve/runtime/steps/fields.h"
 
 namespace tabserve {
@@ -23,9 +22,8 @@ Field PlanRangeAsGap(const Field& field, double low, double high, Plan& plan) {
 }
 
 Field PlanNumberFill(const Field& field, double fill, Plan& plan) {
-  return plan.AddOne(field, Completed(field), [fill](const Block& block) {
-    arithmetic::FillGaps(block.input<double>(0), fill, block.output<double>(0));
-  });
+  return plan.AddOne(field, Completed(field),
+                     NumberKernel([fill](double x) { return IsMissing(x) ? fill : x; }));
 }
 
 bool Suits(CategoryKind kind, const std::string& value) {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "tabserve/base/status.h"
-#include "tabserve/runtime/steps/arithmetic.h"
 #include "tabserve/runtime/steps/fields.h"
 
 namespace tabserve {
@@ -20,9 +19,6 @@ absl::Status CheckPerFeature(absl::string_view what, absl::Span<const double> va
   }
   return InputError("one of its ", what, " is not finite");
 }
-
-using arithmetic::In;
-using arithmetic::Out;
 
 // What the 0 and the 1 of an indicator become.
 using Levels = std::array<double, 2>;
@@ -54,14 +50,12 @@ absl::StatusOr<Schema> PlanScaling(const Schema& input, Plan& plan, FunctionOf f
   for (const Field& field : input) {
     if (field.kind != FieldKind::kIndicators) {
       RETURN_IF_ERROR(CheckKind(field, FieldKind::kNumber));
-      output.push_back(
-          plan.AddOne(field, field, [scale = function_of(feature++)](const Block& block) {
-            scale(block.input<double>(0), block.output<double>(0));
-          }));
+      output.push_back(plan.AddOne(field, field, NumberKernel(function_of(feature++))));
       continue;
     }
     std::vector<Levels> levels(field.width());
-    for (Levels& pair : levels) function_of(feature++)(kUnscaled, pair);
+    for (Levels& pair : levels)
+      std::ranges::transform(kUnscaled, pair.begin(), function_of(feature++));
     PlanScaledGroup(field, levels, plan, output);
   }
   return output;
@@ -74,8 +68,9 @@ absl::StatusOr<Schema> PlanStandardScaler(const fitted::StandardScaler& scaler, 
   RETURN_IF_ERROR(CheckPerFeature("means", scaler.mean(), input));
   RETURN_IF_ERROR(CheckPerFeature("scales", scaler.scale(), input));
   return PlanScaling(input, plan, [&](int feature) {
-    return [mean = scaler.mean(feature), scale = scaler.scale(feature)](In in, Out out) {
-      arithmetic::Standardize(in, mean, scale, out);
+    // Multiplying by the reciprocal would round differently from scikit-learn.
+    return [mean = scaler.mean(feature), scale = scaler.scale(feature)](double x) {
+      return (x - mean) / scale;
     };
   });
 }
@@ -85,19 +80,17 @@ absl::StatusOr<Schema> PlanMinMaxScaler(const fitted::MinMaxScaler& scaler, cons
   RETURN_IF_ERROR(CheckPerFeature("scales", scaler.scale(), input));
   RETURN_IF_ERROR(CheckPerFeature("offsets", scaler.offset(), input));
   const auto unclipped = [&](int feature) {
-    return [scale = scaler.scale(feature), offset = scaler.offset(feature)](In in, Out out) {
-      arithmetic::Stretch(in, scale, offset, out);
+    return [scale = scaler.scale(feature), offset = scaler.offset(feature)](double x) {
+      return x * scale + offset;
     };
   };
   if (scaler.clip().empty()) return PlanScaling(input, plan, unclipped);
   RETURN_IF_ERROR(CheckCount("limits", scaler.clip_size(), 2));
   return PlanScaling(input, plan, [&](int feature) {
-    return
-        [scale = unclipped(feature), low = scaler.clip(0), high = scaler.clip(1)](In in, Out out) {
-          scale(in, out);
-          // With the value first, min and max both keep a NaN.
-          for (double& x : out) x = std::min(std::max(x, low), high);
-        };
+    return [scale = unclipped(feature), low = scaler.clip(0), high = scaler.clip(1)](double x) {
+      // With the value first, min and max both keep a NaN.
+      return std::min(std::max(scale(x), low), high);
+    };
   });
 }
 

@@ -86,7 +86,7 @@ absl::StatusOr<Dataset> RunPlan(
     thread_local Workspace workspace;
     program.Run(columns, begin, end, workspace, [&](const Program::Results& block) {
       for (const Plan::Check& check : refusals) {
-        block.FindTripped(check, [&](size_t row) { is_refused[row] = 1; });
+        block.FlagTripped(check, &is_refused[block.first_row()]);
       }
     });
   });
