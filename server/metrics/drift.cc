@@ -10,8 +10,8 @@
 namespace tabserve::server {
 namespace {
 
-constexpr Clock::duration kTimePerRow =
-    Clock::duration(std::chrono::seconds(1)) / DriftWindow::kRowsPerSecond;
+constexpr Clock::duration kSecond = std::chrono::seconds(1);
+constexpr Clock::duration kLeastTimePerRow = kSecond / DriftWindow::kRowsPerSecond;
 
 }  // namespace
 
@@ -35,23 +35,25 @@ absl::StatusOr<std::unique_ptr<DriftWindow>> DriftWindow::Create(const fitted::P
                              stored.counts().end());
   }
   window->part_rows_ = (rows + kFullParts - 1) / kFullParts;
+  window->time_per_row_ =
+      std::max(kLeastTimePerRow, kSecond * std::ssize(fields) / kCellsPerSecond);
   window->parts_.fill(std::vector<uint64_t>(window->expected_.size()));
   return window;
 }
 
 void DriftWindow::Observe(const Batch& batch, Clock::time_point now) {
   if (columns_.empty() || batch.rows() == 0) return;
-  if (spent_until_.load(std::memory_order_relaxed) > now - kTimePerRow) return;
+  if (spent_until_.load(std::memory_order_relaxed) > now - time_per_row_) return;
 
   const std::lock_guard lock(mutex_);
-  // A quiet spell saves up enough to renew the window a few times over.
+  // A quiet spell saves up enough to renew the window, and a narrow one a few times over.
   const auto window_rows = static_cast<int64_t>(part_rows_ * parts_.size());
-  const Clock::time_point since =
-      std::max(spent_until_.load(), now - 4 * window_rows * kTimePerRow);
-  const int64_t earned = (now - since) / kTimePerRow;
+  const Clock::duration most_saved = window_rows * std::max(4 * kLeastTimePerRow, time_per_row_);
+  const Clock::time_point since = std::max(spent_until_.load(), now - most_saved);
+  const int64_t earned = (now - since) / time_per_row_;
   const int64_t count = std::min({earned, window_rows, static_cast<int64_t>(batch.rows())});
   if (count <= 0) return;
-  spent_until_ = since + count * kTimePerRow;
+  spent_until_ = since + count * time_per_row_;
 
   // Spread over the whole batch, which may be sorted.
   const double step = static_cast<double>(batch.rows()) / static_cast<double>(count);

@@ -23,11 +23,12 @@ namespace tabserve::server {
 
 // Compares the most recent rows with the training rows. Thread-safe.
 //
-// Light traffic is counted in full. Heavy traffic is sampled down to kRowsPerSecond, so that the
-// cost does not grow with it.
+// Light traffic is counted in full. Heavy traffic is sampled down to the lower of two rates, so
+// that the cost grows neither with it nor with the number of columns.
 class DriftWindow {
  public:
   static constexpr int64_t kRowsPerSecond = 10'000;
+  static constexpr int64_t kCellsPerSecond = 500'000;
 
   // Checks the profile. With no profile, or no rows, the window measures nothing.
   static absl::StatusOr<std::unique_ptr<DriftWindow>> Create(const fitted::Profile& profile,
@@ -53,6 +54,7 @@ class DriftWindow {
   std::vector<Column> columns_;
   std::vector<uint64_t> expected_;
   size_t part_rows_ = 0;
+  Clock::duration time_per_row_{};
 
   // Rows are earned as time passes, and those earned up to this moment are spent.
   std::atomic<Clock::time_point> spent_until_ = Clock::time_point::min();
