@@ -39,7 +39,17 @@ def penguins():
 
 
 @pytest.fixture(scope="session")
-def models(tmp_path_factory, orders):
+def wide():
+    """Many floats with gaps, of two sizes, and a text among them."""
+    random = np.random.default_rng(3)
+    cells = random.integers(1000, size=(80, 40)) / 8
+    frame = pd.DataFrame(cells).mask(random.random(cells.shape) < 0.1).add_prefix("x")
+    frame.insert(7, "kind", random.choice(["a", "b"], len(frame)))
+    return frame.astype({"x3": "float32"})
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory, orders, wide):
     folder = tmp_path_factory.mktemp("client")
 
     def train(spec, *settings):
@@ -70,6 +80,11 @@ def models(tmp_path_factory, orders):
     }
     (folder / "orders.yaml").write_text(json.dumps(spec))
     train(folder / "orders.yaml")
+    wide.assign(target=target[: len(wide)]).to_csv(folder / "wide.csv", index=False)
+    spec = {"name": "wide", "data": {"path": "wide.csv"}, "target": "target"}
+    spec["pipeline"] = [{"column_transformer": branches}, "ridge"]
+    (folder / "wide.yaml").write_text(json.dumps(spec))
+    train(folder / "wide.yaml")
     train(EXAMPLES / "penguins.yaml")
     train(EXAMPLES / "penguins.yaml", "name=rollout")
     train(EXAMPLES / "penguins.yaml", "name=rollout", "model__C=0.01")

@@ -40,6 +40,10 @@ def test_numpy_types(client, check, orders):
     check(client.predict("orders", orders), "orders", orders)
 
 
+def test_many_floats(client, check, wide):
+    check(client.predict("wide", wide), "wide", wide)
+
+
 @pytest.mark.parametrize(
     ("column", "dtype"), [(name, dtype) for name in TYPES for dtype in TYPES[name]], ids=str
 )

@@ -1,7 +1,6 @@
 """Joins the responses to a table's parts into one DataFrame."""
 
 import re
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tabserve.client.errors import Error
-from tabserve.client.messages import as_dict, unpack_doubles
+from tabserve.client.messages import unpack_doubles
 
 
 def _typed(classes: list[str]) -> "pd.Index[Any]":
@@ -26,8 +25,10 @@ class Answers:
         self._rows = 0
         self._classes: list[str] = []
         self._attrs: dict[str, Any] = {}
-        # By name, the parts of each column. They hold only the rows that were answered.
-        self._columns: dict[str, list[NDArray[Any]]] = defaultdict(list)
+        # These have an entry for each part, with only the rows that were answered.
+        self._labels: list[NDArray[np.int32]] = []
+        self._numbers: list[NDArray[np.float64]] = []
+        self._number_names: list[str] = []
         self._warnings: dict[tuple[str, str], dict[str, Any]] = {}
         self._refusals: dict[int, str] = {}
 
@@ -43,59 +44,63 @@ class Answers:
         }
         self._add_predictions(response)
         for warning in response.warnings:
-            first = as_dict(warning) | {"count": 0, "first_row": self._rows + warning.first_row}
-            total = self._warnings.setdefault((warning.column, warning.reason), first)
-            total["count"] += warning.count
+            column, reason = key = warning.column, warning.reason
+            if total := self._warnings.get(key):
+                total["count"] += warning.count
+            else:
+                tally = {"count": warning.count, "first_row": self._rows + warning.first_row}
+                self._warnings[key] = {"column": column, "reason": reason, **tally}
         for refusal in response.refused_rows:
             place = f"{refusal.column}: " if refusal.column else ""
             self._refusals[self._rows + refusal.row] = place + refusal.reason
         self._rows += rows
         answered = self._rows - len(self._refusals)
-        if any(sum(map(len, parts)) != answered for parts in self._columns.values()):
+        labels, numbers = sum(map(len, self._labels)), sum(map(len, self._numbers))
+        width = len(self._number_names)
+        if (self._classes and labels != answered) or numbers != answered * max(width, 1):
             raise Error("the server's answer does not match the number of rows.", "INTERNAL")
 
     def _add_predictions(self, response: Any) -> None:
         if not self._classes:
-            self._columns["prediction"].append(unpack_doubles(response.values))
+            self._number_names = ["prediction"]
+            self._numbers.append(unpack_doubles(response.values))
             return
         codes = {label: code for code, label in enumerate(self._classes)}
         labels = np.fromiter(map(codes.__getitem__, response.labels[:]), np.int32)
-        self._columns["prediction"].append(labels)
+        self._labels.append(labels)
         for answer in ("probabilities", "scores"):
             if runs := getattr(response, answer):
                 self.add_numbers(answer, unpack_doubles(runs))
 
     def lacks_numbers(self) -> bool:
-        return bool(self._classes) and len(self._columns) == 1
+        return not self._numbers
 
     def add_numbers(self, answer: str, numbers: NDArray[np.float64]) -> None:
         """Takes a classifier's row-major "probabilities" or "scores"."""
         prefix = "probability" if answer == "probabilities" else "score"
         names = [f"{prefix}_{label}" for label in self._classes]
-        if prefix == "score" and len(names) == 2:
-            names = ["score"]
-        for place, name in enumerate(names):
-            self._columns[name].append(numbers[place :: len(names)])
+        self._number_names = ["score"] if prefix == "score" and len(names) == 2 else names
+        self._numbers.append(numbers)
+
+    def _spread(self, answered: NDArray[Any], blank: float) -> NDArray[Any]:
+        """The answered rows in their places among the refused ones."""
+        if not self._refusals:
+            return answered
+        spread = np.full((self._rows, *answered.shape[1:]), blank, answered.dtype)
+        spread[np.delete(np.arange(self._rows), list(self._refusals))] = answered
+        return spread
 
     def frame(self, index: "pd.Index[Any]", partial: bool) -> pd.DataFrame:
-        is_answered = np.ones(self._rows, bool)
-        is_answered[list(self._refusals)] = False
-        columns: dict[str, Any] = {}
-        for name, parts in self._columns.items():
-            cells = np.concatenate(parts)
-            are_labels = cells.dtype.kind == "i"
-            if self._refusals:
-                spread = np.full(self._rows, -1 if are_labels else np.nan, cells.dtype)
-                spread[is_answered] = cells
-                cells = spread
-            columns[name] = (
-                pd.Categorical.from_codes(cells, _typed(self._classes)) if are_labels else cells
-            )
+        numbers = np.concatenate(self._numbers).reshape(-1, len(self._number_names))
+        frame = pd.DataFrame(self._spread(numbers, np.nan), index, self._number_names, copy=False)
+        if self._classes:
+            codes = self._spread(np.concatenate(self._labels), -1)
+            labels: Any = pd.Categorical.from_codes(codes, _typed(self._classes))
+            frame.insert(0, "prediction", labels)
         if partial:
             refusals = np.full(self._rows, None)
             refusals[list(self._refusals)] = list(self._refusals.values())
-            columns["refusal"] = pd.array(refusals, "string")
-        frame = pd.DataFrame(columns, index, copy=False)
+            frame["refusal"] = pd.array(refusals, "string")
         # Plain values only, because to_parquet stores these as JSON.
         frame.attrs = self._attrs | {"warnings": list(self._warnings.values())}
         return frame

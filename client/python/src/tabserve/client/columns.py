@@ -15,6 +15,7 @@ INT64 = range(-(2**63), 2**63)
 
 
 class Kind(enum.Enum):
+    # A null is NaN.
     NUMBERS = enum.auto()
     INTEGERS = enum.auto()
     BOOLEANS = enum.auto()
@@ -24,10 +25,10 @@ class Kind(enum.Enum):
     MIXED = enum.auto()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Column:
     kind: Kind
-    # A null has a slot here too, which holds anything.
+    # A null has a slot here too, which holds anything unless the kind is NUMBERS.
     values: NDArray[Any]
     is_null: NDArray[np.bool_]
     # In UTF-8.
@@ -52,14 +53,17 @@ class Column:
         return 0
 
 
+def column_of_floats(values: NDArray[np.float64]) -> Column:
+    return Column(Kind.NUMBERS, values, np.zeros(len(values), bool))
+
+
 def column_of_array(array: Any) -> Column:
     """Takes the `array` of a Series or Index. Raises TypeError for cells that cannot be sent."""
     dtype = array.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         return _expand(column_of_array(array.categories.array), array.codes)
     if dtype.kind == "f":
-        values = array.to_numpy(np.float64, na_value=np.nan)
-        return Column(Kind.NUMBERS, values, np.zeros(len(values), bool))
+        return column_of_floats(array.to_numpy(np.float64, na_value=np.nan))
     if dtype.kind == "b":
         return Column(Kind.BOOLEANS, array.to_numpy(bool, na_value=False), _is_null(array))
     if dtype.kind in "iu":
@@ -81,7 +85,7 @@ def column_of_cells(cells: list[Any]) -> Column:
         return coded
     types = set(map(type, cells))
     if types == {float}:
-        return Column(Kind.NUMBERS, np.array(cells), np.zeros(len(cells), bool))
+        return column_of_floats(np.array(cells))
     if types == {int} and min(cells) in INT64 and max(cells) in INT64:
         return Column(Kind.INTEGERS, np.array(cells, np.int64), np.zeros(len(cells), bool))
     cells = list(map(_plain, cells))
@@ -96,7 +100,7 @@ def column_of_cells(cells: list[Any]) -> Column:
     if types == {int}:
         return Column(Kind.INTEGERS, values.astype(np.int64), is_null)
     if types <= {int, float} and all(float(value) == value for value in values):
-        return Column(Kind.NUMBERS, values.astype(np.float64), is_null)
+        return Column(Kind.NUMBERS, np.where(is_null, np.nan, values.astype(np.float64)), is_null)
     return Column(Kind.MIXED, values, is_null)
 
 
@@ -106,7 +110,8 @@ def _is_null(array: Any) -> NDArray[np.bool_]:
 
 def _expand(distinct: Column, codes: NDArray[Any]) -> Column:
     """The column whose cells are those of `distinct` at `codes`, where -1 is a null."""
-    values = np.append(distinct.values, np.zeros(1, distinct.values.dtype))
+    null = np.nan if distinct.kind is Kind.NUMBERS else 0
+    values = np.append(distinct.values, np.full(1, null, distinct.values.dtype))
     is_null = np.append(distinct.is_null, True)
     return replace(distinct, values=values.take(codes), is_null=is_null.take(codes))
 

@@ -9,7 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tabserve.client.columns import Cell, Column, Kind, column_of_array, column_of_cells
+from tabserve.client.columns import (
+    Cell,
+    Column,
+    Kind,
+    column_of_array,
+    column_of_cells,
+    column_of_floats,
+)
 from tabserve.client.errors import ContractError, Violation
 from tabserve.client.messages import pack_doubles, pack_varints
 
@@ -18,6 +25,8 @@ Rows = pd.DataFrame | Iterable[Mapping[str, Any]]
 # Covers any number, and what protobuf puts around a text.
 CELL_BYTES = 10
 ONE_BYTE_CODES = 128
+FLOAT_TYPES = (np.dtypes.Float32DType, np.dtypes.Float64DType)
+MANY_COLUMNS = 20
 LARGEST_EXACT_DOUBLE = 2**53
 
 
@@ -28,9 +37,7 @@ class Table:
         self._presence: dict[str, list[bool]] = {}
         self.index: pd.Index[Any]
         if isinstance(rows, pd.DataFrame):
-            self.index = rows.index
-            for name, series in rows.items():
-                self._add(str(name), column_of_array, series.array)
+            self._add_frame(rows)
         else:
             self._add_records(rows)
         # The slow form lets the server blame the very rows that lack a key or have a stray type.
@@ -39,6 +46,22 @@ class Table:
             or not self._columns
             or any(column.kind is Kind.MIXED for column in self._columns.values())
         )
+
+    def _add_frame(self, rows: pd.DataFrame) -> None:
+        self.index = rows.index
+        # Taking out a Series costs more than sending its cells, so many floats come out as one.
+        are_floats = np.array([type(dtype) in FLOAT_TYPES for dtype in rows.dtypes.tolist()], bool)
+        if are_floats.sum() < MANY_COLUMNS:
+            for name, series in rows.items():
+                self._add(str(name), column_of_array, series.array)
+            return
+        floats = iter(rows.iloc[:, are_floats].to_numpy(np.float64).T)
+        others = (series.array for _, series in rows.iloc[:, ~are_floats].items())
+        for name, is_float in zip(rows.columns.tolist(), are_floats, strict=True):
+            if is_float:
+                self._add(str(name), column_of_floats, next(floats))
+            else:
+                self._add(str(name), column_of_array, next(others))
 
     def _add_records(self, rows: Iterable[Mapping[str, Any]]) -> None:
         records = list(rows)
@@ -73,9 +96,12 @@ class Table:
         if rows <= 1:
             yield slice(0, rows)
             return
-        sizes = np.zeros(rows, np.int64)
-        for name, column in self._columns.items():
-            sizes += column.text_bytes() + (CELL_BYTES + (len(name) if self.needs_rows else 0))
+        row_bytes = CELL_BYTES * len(self._columns)
+        row_bytes += sum(map(len, self._columns)) if self.needs_rows else 0
+        sizes = np.full(rows, row_bytes, np.int64)
+        for column in self._columns.values():
+            if column.kind in (Kind.CODED, Kind.MIXED):
+                sizes += column.text_bytes()
         bytes_before = np.append(0, sizes.cumsum())
         begin = 0
         while begin < rows:
@@ -87,7 +113,7 @@ class Table:
     def write(self, part: slice, request: Any) -> None:
         if not self.needs_rows:
             for name, column in self._columns.items():
-                _write_column(column[part], request.columns.add(name=name))
+                _write_column(column, part, request.columns.add(name=name))
             return
         rows = {row: request.rows.add().fields for row in range(part.start, part.stop)}
         for name, column in self._columns.items():
@@ -97,12 +123,14 @@ class Table:
                     _write_cell(cell, fields[name])
 
 
-def _write_column(column: Column, message: Any) -> None:
+def _write_column(column: Column, part: slice, message: Any) -> None:
+    if column.kind is Kind.NUMBERS:
+        message.numbers.append(pack_doubles(column.values[part]))
+        return
+    column = column[part]
     if column.is_null.any():
         message.null_rows.append(pack_varints(np.flatnonzero(column.is_null)))
-    if column.kind is Kind.NUMBERS:
-        message.numbers.append(pack_doubles(column.values))
-    elif column.kind is Kind.INTEGERS:
+    if column.kind is Kind.INTEGERS:
         message.integers.append(pack_varints(column.values))
     elif column.kind is Kind.BOOLEANS:
         message.booleans.append(pack_varints(column.values))
