@@ -5,9 +5,12 @@
 #include <numeric>
 #include <vector>
 
+#include "hwy/contrib/sort/vqsort.h"
+
 #include "tabserve/base/random.h"
 #include "tabserve/base/status.h"
 #include "tabserve/runtime/drift/bins.h"
+#include "tabserve/train/parallel.h"
 
 namespace tabserve {
 namespace {
@@ -19,9 +22,9 @@ std::vector<double> Deciles(std::span<const double> cells) {
   Random random(0);
   for (size_t i = 0; i < std::min(cells.size(), kMostSorted); ++i) {
     const double cell = cells[cells.size() <= kMostSorted ? i : random.Below(cells.size())];
-    if (std::isfinite(cell)) sample.push_back(cell);
+    if (std::isfinite(cell)) sample.push_back(cell + 0.0);  // The sum turns -0 into 0.
   }
-  std::ranges::sort(sample);
+  hwy::Sorter()(sample.data(), sample.size(), hwy::SortAscending());
   std::vector<double> edges;
   for (size_t decile = 1; decile < 10 && !sample.empty(); ++decile) {
     const double edge = sample[(sample.size() - 1) * decile / 10];
@@ -48,7 +51,8 @@ std::vector<Code> CommonCodes(std::span<const Code> cells, size_t values) {
 
 absl::StatusOr<fitted::Profile> BuildProfile(const Dataset& rows) {
   fitted::Profile profile;
-  for (size_t position = 0; position < rows.schema.size(); ++position) {
+  for (size_t position = 0; position < rows.schema.size(); ++position) profile.add_columns();
+  RETURN_IF_ERROR(TryParallelFor(rows.schema.size(), [&](size_t position) -> absl::Status {
     const Field& field = rows.schema[position];
     std::vector<double> edges;
     std::vector<Code> codes;
@@ -60,11 +64,12 @@ absl::StatusOr<fitted::Profile> BuildProfile(const Dataset& rows) {
     std::vector<uint64_t> counts(bins.size());
     bins.Count(rows.columns[position].get(), {.count = rows.rows()}, counts);
 
-    fitted::Profile::Column& column = *profile.add_columns();
+    fitted::Profile::Column& column = *profile.mutable_columns(static_cast<int>(position));
     column.mutable_edges()->Add(edges.begin(), edges.end());
     column.mutable_codes()->Add(codes.begin(), codes.end());
     column.mutable_counts()->Add(counts.begin(), counts.end());
-  }
+    return absl::OkStatus();
+  }));
   for (const double edge : Deciles(rows.facts->target)) profile.add_target_edges(edge);
   return profile;
 }

@@ -13,11 +13,8 @@ namespace {
 enum Side : uint8_t { kNeither = 0, kTrain = 1, kTest = 2, kBoth = kTrain | kTest };
 
 Split FromSides(std::span<const uint8_t> sides) {
-  Split split;
-  for (RowIndex row = 0; row < sides.size(); ++row) {
-    if (sides[row] != kNeither) (sides[row] == kTrain ? split.train : split.test).push_back(row);
-  }
-  return split;
+  return {.train = RowsWhere(sides, [](uint8_t side) { return side == kTrain; }),
+          .test = RowsWhere(sides, [](uint8_t side) { return side == kTest; })};
 }
 
 // Shares `total` out in proportion to `sizes`, by largest remainder.
@@ -122,8 +119,10 @@ Split DrawSplit(const RowFacts& facts, const Strata& strata, SideSizes sizes, ui
 
 Timeline::Timeline(const RowFacts& facts) : rows_(facts.rows()), groups_(facts.groups) {
   std::iota(rows_.begin(), rows_.end(), 0);
+  times_ = facts.order;
+  if (std::ranges::is_sorted(times_)) return;
   std::ranges::stable_sort(rows_, {}, [&](RowIndex row) { return facts.order[row]; });
-  for (const RowIndex row : rows_) times_.push_back(facts.order[row]);
+  std::ranges::transform(rows_, times_.begin(), [&](RowIndex row) { return facts.order[row]; });
 }
 
 size_t Timeline::ChangeBefore(size_t position) const {

@@ -91,18 +91,25 @@ absl::StatusOr<Folds> KFolds(const Request& request) {
                .is_shuffled = shuffles && !by_group};
 }
 
+Split AllBut(RowIndex row, size_t rows) {
+  Split split{.train = std::vector<RowIndex>(rows - 1), .test = {row}};
+  std::iota(split.train.begin(), split.train.begin() + row, RowIndex{0});
+  std::iota(split.train.begin() + row, split.train.end(), row + 1);
+  return split;
+}
+
 Folds LeaveOneOut(const RowFacts& facts) {
-  std::vector<int32_t> units = Strata::ByLabel(facts.groups).of_row;
-  if (units.empty()) {
-    units.resize(facts.rows());
-    std::iota(units.begin(), units.end(), 0);
+  if (facts.groups.empty()) {
+    return {.count = facts.rows(),
+            .at = [rows = facts.rows()](size_t fold) { return AllBut(fold, rows); },
+            .is_pooled = true,
+            .is_shuffled = true};
   }
-  const size_t count = std::ranges::max(units) + 1;
-  return {.count = count,
-          .at = [units = std::move(units)](
-                    size_t fold) { return SplitAtFold(units, static_cast<int32_t>(fold)); },
-          .is_pooled = true,
-          .is_shuffled = facts.groups.empty()};
+  Strata groups = Strata::ByLabel(facts.groups);
+  return {.count = groups.size(),
+          .at = [of_row = std::move(groups.of_row)](
+                    size_t fold) { return SplitAtFold(of_row, static_cast<int32_t>(fold)); },
+          .is_pooled = true};
 }
 
 size_t RowsOf(const spec::RowCount& size, size_t rows) {

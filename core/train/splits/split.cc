@@ -12,12 +12,8 @@ Split Split::Of(std::span<const RowIndex> rows) const {
 }
 
 Split SplitAtFold(std::span<const int32_t> fold_of_row, int32_t fold) {
-  Split split;
-  split.train.reserve(fold_of_row.size());
-  for (RowIndex row = 0; row < fold_of_row.size(); ++row) {
-    (fold_of_row[row] == fold ? split.test : split.train).push_back(row);
-  }
-  return split;
+  return {.train = RowsWhere(fold_of_row, [fold](int32_t own) { return own != fold; }),
+          .test = RowsWhere(fold_of_row, [fold](int32_t own) { return own == fold; })};
 }
 
 size_t ShareOf(double share, size_t rows) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,6 +18,19 @@ struct Split {
   // The same split, with each position replaced by what `rows` holds there.
   Split Of(std::span<const RowIndex> rows) const;
 };
+
+// The rows whose label is wanted, ascending. It has no branch for shuffled labels to mispredict.
+template <typename Label, typename Predicate>
+std::vector<RowIndex> RowsWhere(std::span<const Label> labels, Predicate is_wanted) {
+  std::vector<RowIndex> rows(std::ranges::count_if(labels, is_wanted) + 1);
+  RowIndex* next = rows.data();
+  for (RowIndex row = 0; row < labels.size(); ++row) {
+    *next = row;
+    next += is_wanted(labels[row]) ? 1 : 0;
+  }
+  rows.pop_back();
+  return rows;
+}
 
 // Tests the rows whose entry is `fold`, and trains on the others.
 Split SplitAtFold(std::span<const int32_t> fold_of_row, int32_t fold);

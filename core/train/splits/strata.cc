@@ -1,6 +1,7 @@
 #include "tabserve/train/splits/strata.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tabserve {
 
@@ -25,6 +26,13 @@ Strata Strata::ByClass(const RowFacts& facts) {
   return ByLabel(std::vector<int32_t>(facts.target.begin(), facts.target.end()));
 }
 
-Strata Strata::Single(size_t rows) { return ByLabel(std::vector<int32_t>(rows)); }
+Strata Strata::Single(size_t rows) {
+  Strata strata;
+  strata.of_row.resize(rows);
+  if (rows == 0) return strata;
+  std::vector<RowIndex>& all = strata.rows.emplace_back(rows);
+  std::iota(all.begin(), all.end(), 0);
+  return strata;
+}
 
 }  // namespace tabserve
