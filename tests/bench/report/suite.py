@@ -42,7 +42,7 @@ def measure(bench, table, model, spec):
 
     both, checks, training = best_of(added)
     notes = f"checks {duration(checks)}; training {duration(training)}"
-    bench.line(job, both, {"none; the limit is": max(training / 5, 0.2)}, goal=1, notes=notes)
+    bench.line(job, both, {"the limit,": max(training / 5, 0.2)}, goal=1, notes=notes)
 
 
 def run(bench):

@@ -88,6 +88,11 @@ def train_onnx(path, kind):
         (name, (FloatTensorType if name in numbers else StringTensorType)([None, 1]))
         for name in rows
     ]
+    write_onnx(path, pipeline, inputs)
+    return pipeline.predict_proba(rows[:1000])
+
+
+def write_onnx(path, pipeline, inputs):
     model = convert_sklearn(
         pipeline,
         initial_types=inputs,
@@ -95,4 +100,3 @@ def train_onnx(path, kind):
         target_opset={"": 17, "ai.onnx.ml": 3},
     )
     path.write_bytes(model.SerializeToString())
-    return pipeline.predict_proba(rows[:1000])

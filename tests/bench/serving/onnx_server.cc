@@ -1,7 +1,7 @@
 // onnx_server MODEL.onnx
 //
 // The least that serves ONNX Runtime over the Open Inference Protocol: no contract, no metrics.
-// Inputs are raw FP32 or BYTES tensors of shape [N,1] in the model's order, and the outputs are the
+// Inputs are raw tensors in the model's order, FP32 [N,F] or BYTES [N,1], and the outputs are the
 // label and the probabilities.
 
 #include <array>
@@ -75,7 +75,7 @@ class Model {
 
  private:
   Ort::Value ToTensor(const Request::InferInputTensor& input, std::string& raw) {
-    const std::array<int64_t, 2> shape = {input.shape(0), 1};
+    const std::array<int64_t, 2> shape = {input.shape(0), input.shape(1)};
     if (input.datatype() == "FP32") {
       return Ort::Value::CreateTensor(memory_, raw.data(), raw.size(), shape.data(), shape.size(),
                                       ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT);

@@ -2,6 +2,7 @@
 // processor time that the server spent. `tabserve-client bench` does the same for tabserve alone;
 // this also speaks the Open Inference Protocol, and to the yardsticks.
 
+#include <algorithm>
 #include <cstdio>
 #include <ctime>
 #include <string>
@@ -26,8 +27,9 @@ ABSL_FLAG(int, pid, 0, "That server's process");
 ABSL_FLAG(std::string, tabserve, "", "The address of a tabserve-server, for the model's contract");
 ABSL_FLAG(std::string, model, "", "The model's name");
 ABSL_FLAG(std::string, data, "", "The table");
-ABSL_FLAG(std::string, form, "columns", "columns, stream or tensors");
+ABSL_FLAG(std::string, form, "columns", "columns, rows, stream, tensors or matrix");
 ABSL_FLAG(size_t, rows, 1, "Rows in a request");
+ABSL_FLAG(size_t, most_requests, 100'000, "How many different requests are sent in turn");
 ABSL_FLAG(size_t, in_flight, 32, "Requests in flight");
 ABSL_FLAG(double, rate, 0, "Requests started a second; 0 starts one as soon as another ends");
 ABSL_FLAG(int, timeout_ms, 30'000, "Each request's deadline");
@@ -43,10 +45,29 @@ void AppendRaw(T value, std::string& raw) {
   raw.append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
 
+const std::string& TextAt(const v1::Column& column, int row) {
+  const v1::Column::Coded& coded = column.coded();
+  return column.has_coded() ? coded.dictionary(coded.codes(row)) : column.texts(row);
+}
+
+v1::PredictRequest ToRows(v1::PredictRequest request, int rows) {
+  for (int row = 0; row < rows; ++row) {
+    auto& cells = *request.add_rows()->mutable_fields();
+    for (const v1::Column& column : request.columns()) {
+      google::protobuf::Value& cell = cells[column.name()];
+      if (column.numbers().empty()) {
+        cell.set_string_value(TextAt(column, row));
+      } else {
+        cell.set_number_value(column.numbers(row));
+      }
+    }
+  }
+  request.clear_columns();
+  return request;
+}
+
 // As tritonclient would send the same cells. Numbers are FP32, which ONNX models take.
-inference::ModelInferRequest ToTensors(const std::string& serialized, int64_t rows) {
-  v1::PredictRequest columns;
-  columns.ParseFromString(serialized);
+inference::ModelInferRequest ToTensors(const v1::PredictRequest& columns, int rows) {
   inference::ModelInferRequest tensors;
   tensors.set_model_name(columns.model());
   for (const v1::Column& column : columns.columns()) {
@@ -56,14 +77,30 @@ inference::ModelInferRequest ToTensors(const std::string& serialized, int64_t ro
     input.add_shape(rows);
     input.add_shape(1);
     std::string& raw = *tensors.add_raw_input_contents();
-    const auto append_text = [&](const std::string& text) {
-      AppendRaw(static_cast<uint32_t>(text.size()), raw);
-      raw += text;
-    };
     for (const double number : column.numbers()) AppendRaw(static_cast<float>(number), raw);
-    for (const std::string& text : column.texts()) append_text(text);
-    for (const uint32_t code : column.coded().codes()) append_text(column.coded().dictionary(code));
+    for (int row = 0; column.numbers().empty() && row < rows; ++row) {
+      AppendRaw(static_cast<uint32_t>(TextAt(column, row).size()), raw);
+      raw += TextAt(column, row);
+    }
   }
+  return tensors;
+}
+
+// ONNX Runtime's best form: the leading columns of numbers are one tensor, row by row.
+inference::ModelInferRequest ToMatrix(v1::PredictRequest request, int rows) {
+  auto& columns = *request.mutable_columns();
+  const auto texts = std::ranges::find_if(columns, [](auto& one) { return one.numbers().empty(); });
+  std::string matrix;
+  for (int row = 0; row < rows; ++row) {
+    for (auto column = columns.begin(); column != texts; ++column) {
+      AppendRaw(static_cast<float>(column->numbers(row)), matrix);
+    }
+  }
+  const int64_t width = texts - columns.begin();
+  columns.erase(columns.begin() + 1, texts);
+  inference::ModelInferRequest tensors = ToTensors(request, rows);
+  tensors.mutable_inputs(0)->set_shape(1, width);
+  tensors.set_raw_input_contents(0, matrix);
   return tensors;
 }
 
@@ -78,11 +115,16 @@ absl::StatusOr<client::Load> MakeLoad() {
                     .timeout = std::chrono::milliseconds(absl::GetFlag(FLAGS_timeout_ms))};
   ASSIGN_OR_RETURN(load.requests, client::MakeRequests({model}, {absl::GetFlag(FLAGS_data)},
                                                        described.contract(), rows));
-  if (absl::GetFlag(FLAGS_form) == "stream") load.method = client::kPredictStreamMethod;
-  if (absl::GetFlag(FLAGS_form) == "tensors") {
-    load.method = kInferMethod;
-    for (std::string& request : load.requests)
-      request = ToTensors(request, rows).SerializeAsString();
+  const std::string form = absl::GetFlag(FLAGS_form);
+  if (form == "stream") load.method = client::kPredictStreamMethod;
+  if (form == "tensors" || form == "matrix") load.method = kInferMethod;
+  load.requests.resize(std::min(load.requests.size(), absl::GetFlag(FLAGS_most_requests)));
+  for (std::string& request : load.requests) {
+    v1::PredictRequest columns;
+    columns.ParseFromString(request);
+    if (form == "rows") request = ToRows(columns, rows).SerializeAsString();
+    if (form == "tensors") request = ToTensors(columns, rows).SerializeAsString();
+    if (form == "matrix") request = ToMatrix(columns, rows).SerializeAsString();
   }
   return load;
 }

@@ -6,6 +6,8 @@ import subprocess
 import time
 from types import SimpleNamespace
 
+import numpy as np
+
 from tests.bench.harness import PROGRAMS, shared_data
 
 CORES = sorted(os.sched_getaffinity(0))
@@ -47,16 +49,17 @@ class Server:
 class Tabserve(Server):
     """tabserve-server with its default checks and metrics, on one artifact."""
 
-    def __init__(self, metadata, *flags):
+    def __init__(self, metadata, *flags, data=None):
         ports = ["--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"]
         super().__init__("tabserve-server", "--models", metadata["path"], *ports, *flags)
         self.model = metadata["name"]
+        self.data = data or shared_data("adult.csv")
 
     def start_load(self, to=None, **flags):
         """Starts sending this model's requests here, or `to` a yardstick. See send_load.cc."""
         to = to or self
         flags |= {"server": to.address, "pid": to.pid, "tabserve": self.address}
-        flags |= {"model": self.model, "data": shared_data("adult.csv")}
+        flags |= {"model": self.model, "data": self.data}
         arguments = [f"--{name}={value}" for name, value in flags.items()]
         return start_on(CORES[-1], "send_load", *arguments, stdout=subprocess.PIPE)
 
@@ -66,6 +69,16 @@ class Tabserve(Server):
         if any(one.failures for one in rounds):
             raise RuntimeError(f"Requests failed: {rounds}")
         return min(rounds, key=lambda one: one.cpu)
+
+    def measure_onnx(self, onnx, expected, scratch, **flags):
+        """The same of the ONNX Runtime server, whose first answer must be `expected`."""
+        answer = scratch / "answer"
+        result = self.measure(onnx, rows=len(expected), answer_file=answer, **flags)
+        served = np.fromfile(answer, np.float32).reshape(expected.shape)
+        # A few rows fall on the other side of a split once it is rounded to FP32.
+        if np.abs(served - expected).mean() > 2e-3:
+            raise RuntimeError("The ONNX model does not answer as scikit-learn does.")
+        return result
 
     def costs_in_turns(self, servers, **flags):
         """The CPU per request of servers that are close, on a machine whose speed drifts."""

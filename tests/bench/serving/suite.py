@@ -5,8 +5,6 @@ turn, with 32 in flight. `columns` is what the C++ client sends; `tensors` is th
 form, with the same bytes for every server.
 """
 
-import numpy as np
-
 from tests.bench.harness import best_of, duration
 from tests.bench.serving import operations
 from tests.bench.serving.models import IMPUTED, train_onnx, trained
@@ -30,18 +28,14 @@ def latencies(result):
 
 
 def measure_onnx(bench, ours, kind, sizes):
-    """Its result for each size of request, once its answers have been checked."""
-    path, answer = bench.scratch / f"{kind}.onnx", bench.scratch / "answer"
+    """Its result for each size of request."""
+    path = bench.scratch / f"{kind}.onnx"
     expected = train_onnx(path, kind)
-    results = {}
     with Server("onnx_server", path) as onnx:
-        for rows in sizes:
-            results[rows] = ours.measure(onnx, form="tensors", rows=rows, answer_file=answer)
-            served = np.fromfile(answer, np.float32).reshape(rows, 2)
-            # A few rows fall on the other side of a split once it is rounded to FP32.
-            if np.abs(served - expected[:rows]).mean() > 2e-3:
-                raise RuntimeError(f"The ONNX {kind} model does not answer as scikit-learn does.")
-    return results
+        return {
+            rows: ours.measure_onnx(onnx, expected[:rows], bench.scratch, form="tensors")
+            for rows in sizes
+        }
 
 
 def against_onnx(bench, kind):

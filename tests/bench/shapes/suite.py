@@ -1,96 +1,22 @@
-"""The main models on tables of unusual shapes, fitted and then applied to files.
-
-The tables come from a new seed at each run, which the notes give. A fit starts from a table in
-memory on both sides. `tabserve predict` is the whole command, against reading the file with
-pyarrow, predicting and writing with pyarrow, in a process that has the model loaded already.
-"""
+"""Tables of unusual shapes, from a new seed at each run, through each way of calling tabserve."""
 
 import secrets
-import subprocess
 import warnings
-from functools import partial
+from functools import cache, partial
 
-import pyarrow as pa
-from pyarrow import csv
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
-from tests.bench.harness import PROGRAMS, THREADS, seconds
+from tests.bench.shapes import commands, fitted, large, served
 from tests.bench.shapes.tables import SHAPES, generate
-from tests.bench.trees import peers, training
-
-TREES = 40
-SCALED = {"name": "num", "select": "number", "steps": ["simple_imputer", "standard_scaler"]}
-ENCODED = {
-    "name": "cat",
-    "select": "category",
-    "steps": [{"one_hot_encoder": {"handle_unknown": "ignore"}}],
-}
-
-
-def logistic(table):
-    branches = [SCALED, ENCODED] if len(table.train.select_dtypes("category").columns) else [SCALED]
-    prepare = make_column_transformer(
-        (
-            make_pipeline(SimpleImputer(), StandardScaler()),
-            make_column_selector(dtype_include="number"),
-        ),
-        (OneHotEncoder(handle_unknown="ignore"), make_column_selector(dtype_include="category")),
-    )
-    peer = make_pipeline(prepare, LogisticRegression(max_iter=1000))
-    return [{"column_transformer": branches}, "logistic_regression"], {
-        "scikit-learn": (peer, "category")
-    }
-
-
-def boosting(table):
-    light = partial(peers.light, table, n_estimators=TREES)
-    return [{"gradient_boosting": {"n_estimators": TREES, "early_stopping_rounds": 0}}], {
-        "LightGBM": (light(), "category"),
-        "LightGBM quantized": (light(use_quantized_grad=True), "category"),
-    }
-
-
-def forest(_):
-    peer = RandomForestClassifier(TREES, n_jobs=THREADS, random_state=0)
-    return [{"random_forest": {"n_estimators": TREES}}], {"scikit-learn": (peer, "codes")}
-
-
-def predict_file(table, model, categories):
-    coded = csv.ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=2**31 - 1)
-    rows = csv.read_csv(table.spec["data"]["path"], convert_options=coded).to_pandas()
-    known = table.train.select_dtypes("category")
-    rows = rows.assign(
-        **{name: rows[name].cat.set_categories(known[name].cat.categories) for name in known}
-    )
-    shares = model.predict_proba(table.features(rows, categories))
-    columns = [shares.argmax(axis=1), *shares.T]
-    csv.write_csv(pa.table(columns, names=list(map(str, range(len(columns))))), "/dev/null")
 
 
 def run(bench):
     warnings.simplefilter("ignore")
     seed = secrets.randbelow(10_000)
     for shape in SHAPES:
-        table = None
-        for job in (logistic, boosting, forest):
-            if not bench.wants(name := f"{job.__name__}, {shape.name}, {shape.rows:,} rows"):
-                continue
-            table = table or generate(bench.scratch, shape, seed)
-            pipeline, rivals = job(table)
-            trained = training.compare(bench, f"{name}: fit", table, pipeline, rivals, goal=2)
-            command = [
-                PROGRAMS / "tabserve",
-                "predict",
-                trained["path"],
-                table.spec["data"]["path"],
-            ]
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            ours = seconds(partial(subprocess.run, command, check=True, **quiet))
-            peer, fitted = next(iter(rivals.items()))
-            theirs = {peer: seconds(partial(predict_file, table, *fitted))}
-            bench.line(f"{name}: `tabserve predict`", ours, theirs, notes=f"seed {seed}")
+        make_table = cache(partial(generate, bench.scratch, shape, seed))
+        fitted.run(bench, shape, make_table)
+        served.run(bench, shape, make_table)
+        if bench.wants(f"Command, {shape.name}"):
+            pipeline, rivals = fitted.logistic(make_table())
+            commands.run(bench, shape, make_table(), pipeline, rivals["scikit-learn"][0])
+    large.run(bench, seed)
+    print(f"\nThe seed was {seed}.")

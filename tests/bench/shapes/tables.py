@@ -18,13 +18,15 @@ class Shape:
     # The number of values in each category column.
     categories: tuple[int, ...] = (4, 9, 37)
     classes: int = 2
+    # Fewer where a request or its answer would pass the server's default limit of 64 MiB.
+    largest_request: int = 100_000
 
 
 SHAPES = [
     Shape("narrow", 100_000),
-    Shape("2,000 columns", 4_000, numbers=2_000, categories=()),
+    Shape("2,000 columns", 4_000, numbers=2_000, categories=(), largest_request=1_000),
     Shape("100,000 categories", 400_000, categories=(6, 100_000)),
-    Shape("100 classes", 20_000, classes=100),
+    Shape("100 classes", 20_000, classes=100, largest_request=20_000),
 ]
 
 
@@ -35,7 +37,7 @@ def generate(folder, shape, seed):
     latent = random.standard_normal((rows, shape.numbers), dtype=np.float32)
     signal = np.hstack([latent[:, :10], np.abs(latent[:, :3]), latent[:, 3:6] * latent[:, 6:9]])
     scores = signal @ random.normal(0, 0.6, (signal.shape[1], shape.classes))
-    numbers = np.exp(latent / 2).round(3)
+    numbers = np.exp(latent / 2).astype(float).round(3)
     numbers[random.random(numbers.shape, dtype=np.float32) < 0.01] = np.nan
     frame = pd.DataFrame(numbers).add_prefix("x")
     for count in shape.categories:

@@ -1,0 +1,1 @@
+tabserve_benchmark(time_split time_split.cc tabserve::train)
