@@ -7,7 +7,6 @@
 #include "prometheus/collectable.h"
 #include "prometheus/exposer.h"
 
-#include "tabserve/base/status.h"
 #include "tabserve/server/metrics/families.h"
 
 namespace tabserve::server {

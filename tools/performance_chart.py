@@ -1,6 +1,6 @@
 """Draws docs/performance.svg from the tables of docs/performance.md, or with --check compares it.
 
-Each line whose peer is another product becomes a dot, in the row of the heading above it.
+Each cell that holds just a ratio, such as 2.5x, becomes a dot in the row of the heading above it.
 """
 
 import math
@@ -11,9 +11,9 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-TICKS = (0.5, 1, 2, 5, 10, 20, 50, 100)
+TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
 LEFT, WIDTH, TOP, ROW = 190, 560, 36, 28
-NOT_PEERS = ("the limit", "our ", "without it", "bare gRPC")
+RATIO = re.compile(r"\| \**([\d.]+)x\** (?=\|)")
 
 
 def ratios_by_heading(page: str) -> dict[str, list[float]]:
@@ -22,9 +22,8 @@ def ratios_by_heading(page: str) -> dict[str, list[float]]:
     for line in page.splitlines():
         if line.startswith("## "):
             heading = line.removeprefix("## ")
-        found = re.match(r"\|[^|]+\|[^|]+\| ([^|]+) \| ([\d.e+]+)x \|", line)
-        if found and not found[1].startswith(NOT_PEERS) and "MiB" not in found[1]:
-            ratios[heading].append(float(found[2]))
+        for ratio in RATIO.findall(line):
+            ratios[heading].append(float(ratio))
     return ratios
 
 

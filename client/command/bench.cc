@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/client/wire.h"

@@ -4,7 +4,6 @@
 #include <cstddef>
 
 #include "absl/status/status.h"
-#include "absl/strings/string_view.h"
 
 #include "tabserve/client/client.h"
 #include "tabserve/client_command/load.h"
@@ -29,8 +28,5 @@ absl::Status Describe(const Client& client, const Arguments& arguments);
 absl::Status Health(const Client& client, const Arguments& arguments);
 absl::Status Predict(const Client& client, const Arguments& arguments);
 absl::Status Bench(const Client& client, const Arguments& arguments);
-
-// Fails if standard output does not take it all, as on a full disk.
-absl::Status Print(absl::string_view text);
 
 }  // namespace tabserve::client

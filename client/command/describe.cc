@@ -1,6 +1,5 @@
 // The commands that only ask the server about itself.
 #include <algorithm>
-#include <cstdio>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
@@ -73,13 +72,6 @@ std::string DescribeUnknownValues(const v1::GetModelResponse& model) {
 }
 
 }  // namespace
-
-absl::Status Print(absl::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    return FileError("write", "standard output");
-  }
-  return absl::OkStatus();
-}
 
 absl::Status List(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const v1::ListModelsResponse list, client.ListModels());

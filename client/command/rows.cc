@@ -40,29 +40,29 @@ void AddDatetimes(const tabserve::Table::Column& column, Table& table) {
   table.AddCoded(column.name, std::move(dictionary), std::move(codes));
 }
 
-std::vector<std::string> Strangers(std::span<const std::string> header,
-                                   const v1::Contract& contract,
-                                   std::span<const std::string> kept) {
+std::vector<std::string> UnknownColumns(std::span<const std::string> header,
+                                        const v1::Contract& contract,
+                                        std::span<const std::string> kept) {
   if (contract.ignores_extra_columns()) return {};
   // The reader matches names in any case.
   absl::flat_hash_set<std::string> known;
   for (const auto& column : contract.columns()) known.insert(FoldCase(column.name()));
   for (const std::string& name : contract.ignored_columns()) known.insert(FoldCase(name));
   for (const std::string& name : kept) known.insert(FoldCase(name));
-  std::vector<std::string> strangers;
+  std::vector<std::string> unknown;
   for (const std::string& name : header) {
-    if (!known.contains(FoldCase(name))) strangers.push_back(name);
+    if (!known.contains(FoldCase(name))) unknown.push_back(name);
   }
-  return strangers;
+  return unknown;
 }
 
 }  // namespace
 
 absl::Status ReadRows(const RowSource& source, const v1::Contract& contract,
                       absl::FunctionRef<absl::Status(const RowBlock&)> take) {
-  std::vector<std::string> strangers;
+  std::vector<std::string> unknown;
   const auto choose = [&](std::span<const std::string> header) {
-    strangers = Strangers(header, contract, source.kept);
+    unknown = UnknownColumns(header, contract, source.kept);
     std::vector<csv::WantedColumn> wanted;
     for (const auto& column : contract.columns()) wanted.push_back(Want(column));
     for (const std::string& name : source.kept) wanted.push_back({.name = name});
@@ -81,7 +81,7 @@ absl::Status ReadRows(const RowSource& source, const v1::Contract& contract,
         block.to_send.AddNumbers(column.name, {column.numbers.begin(), column.numbers.end()});
       }
     }
-    for (const std::string& name : strangers) {
+    for (const std::string& name : unknown) {
       block.to_send.AddNumbers(name, std::vector(read.rows, kMissingNumber));
     }
     return take(block);

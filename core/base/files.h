@@ -20,6 +20,12 @@ absl::Status WriteFile(const std::string& path, absl::string_view bytes);
 // Readers see the old content or the new, whenever the process or the machine stops.
 absl::Status ReplaceFile(const std::string& path, absl::string_view bytes);
 
+// Writes to standard output. Fails if that does not take it all, as on a full disk.
+absl::Status Print(absl::string_view text);
+
+// A dangling symbolic link exists too: it is a broken file, not an absent one.
+bool PathExists(const std::string& path);
+
 // Makes the files created in, or renamed into, `folder` survive a crash.
 absl::Status SyncFolder(const std::string& folder);
 

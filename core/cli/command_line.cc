@@ -10,6 +10,7 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/strip.h"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/base/version.h"

@@ -15,14 +15,6 @@
 namespace tabserve::cli {
 namespace {
 
-std::vector<std::string> KnownColumns(const LoadedArtifact& model) {
-  const Contract& contract = model.predictor.contract();
-  std::vector<std::string> names(contract.ignored_columns().begin(),
-                                 contract.ignored_columns().end());
-  for (const Contract::Column& column : contract.columns()) names.push_back(column.name);
-  return names;
-}
-
 std::string WhatItPredicts(const LoadedArtifact& model) {
   const Predictor& predictor = model.predictor;
   std::string text = Quote(model.contents->target());
@@ -81,8 +73,10 @@ absl::StatusOr<ScoredPair> ScoreBoth(const LoadedArtifact& first, const LoadedAr
     return InputError("the rows are read once for each model, so they must be in a file.");
   }
   ScoredPair pair;
-  ASSIGN_OR_RETURN(pair.first, ScoreFile(first, path, reading, KnownColumns(second)));
-  ASSIGN_OR_RETURN(pair.second, ScoreFile(second, path, reading, KnownColumns(first)));
+  ASSIGN_OR_RETURN(pair.first,
+                   ScoreFile(first, path, reading, second.predictor.contract().KnownNames()));
+  ASSIGN_OR_RETURN(pair.second,
+                   ScoreFile(second, path, reading, first.predictor.contract().KnownNames()));
   if (pair.first.rows.facts.target != pair.second.rows.facts.target) {
     return InputError(path, " changed while it was being read.");
   }

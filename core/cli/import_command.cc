@@ -2,6 +2,7 @@
 
 #include "nlohmann/json.hpp"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 #include "tabserve/cli/terminal.h"
 #include "tabserve/report/summary.h"

@@ -4,6 +4,7 @@
 
 #include "nlohmann/json.hpp"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/cli/terminal.h"

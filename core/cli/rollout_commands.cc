@@ -2,6 +2,7 @@
 #include "absl/strings/str_join.h"
 #include "nlohmann/json.hpp"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/cli/gate.h"
@@ -12,7 +13,7 @@
 namespace tabserve::cli {
 namespace {
 
-std::string Described(const Routing& routing) {
+std::string RoutingText(const Routing& routing) {
   std::string text = absl::StrCat("version ", routing.live, " live");
   if (routing.canary) {
     absl::StrAppend(&text, ", version ", routing.canary->version, " as a canary on ",
@@ -36,9 +37,9 @@ absl::Status PrintChange(const RoutingChange& change, bool as_json) {
     if (now.shadow) json["shadow"] = *now.shadow;
     return PrintJson(json);
   }
-  if (change.before == now) return Print(absl::StrCat("No change: ", Described(now), ".\n"));
-  return Print(absl::StrCat(change.before ? "Was: " + Described(*change.before) + ".\n" : "",
-                            "Now: ", Described(now), ".\n"));
+  if (change.before == now) return Print(absl::StrCat("No change: ", RoutingText(now), ".\n"));
+  return Print(absl::StrCat(change.before ? "Was: " + RoutingText(*change.before) + ".\n" : "",
+                            "Now: ", RoutingText(now), ".\n"));
 }
 
 }  // namespace

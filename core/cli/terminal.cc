@@ -17,12 +17,6 @@ constexpr double kSecondsBetweenLines = 15;
 
 }  // namespace
 
-absl::Status Print(absl::string_view text) {
-  const bool is_written =
-      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-  return is_written ? absl::OkStatus() : FileError("write to", "standard output");
-}
-
 absl::Status PrintJson(const Json& json) { return Print(JsonText(json) + "\n"); }
 
 void PrintNotes(std::span<const std::string> notes) {

@@ -7,15 +7,12 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/strings/string_view.h"
 
 #include "tabserve/base/stopwatch.h"
 #include "tabserve/train/json.h"
 
 namespace tabserve::cli {
 
-// Fails if the text cannot be written, as on a full disk.
-absl::Status Print(absl::string_view text);
 absl::Status PrintJson(const Json& json);
 
 void PrintNotes(std::span<const std::string> notes);

@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "nlohmann/json.hpp"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/sha256.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/stopwatch.h"

@@ -170,12 +170,8 @@ TextRows ScoreRows(const Json& json, const std::string& tested) {
   add_row("score", "cross-validated", "nested", tested, "95% interval", "constant baseline");
   const Json& listed = test.empty() ? cv : test;
   for (const auto& [name, value] : listed.items()) {
-    const Json& interval = At(intervals, name);
     add_row(name, MeanAndSpread(At(cv, name)), MeanAndSpread(At(nested, name)),
-            ValueText(At(test, name)),
-            interval.is_null()
-                ? ""
-                : absl::StrCat(ValueText(interval[0]), " to ", ValueText(interval[1])),
+            ValueText(At(test, name)), IntervalText(At(intervals, name)),
             ValueText(At(At(json, "baseline"), name)));
   }
   return listed.empty() ? TextRows() : rows;
@@ -189,6 +185,10 @@ const Json& At(const Json& json, const std::string& key) {
 std::string ValueText(const Json& value) {
   if (value.is_null()) return "undefined";
   return value.is_number_float() ? ShortNumber(value.get<double>()) : Text(value);
+}
+
+std::string IntervalText(const Json& ends) {
+  return ends.is_null() ? "" : absl::StrCat(ValueText(ends[0]), " to ", ValueText(ends[1]));
 }
 
 }  // namespace tabserve

@@ -27,5 +27,7 @@ const Json& At(const Json& json, const std::string& key);
 
 // A number for reading, "undefined" for null, and anything else as compact text.
 std::string ValueText(const Json& value);
+// Such as "0.81 to 0.85". Empty for null.
+std::string IntervalText(const Json& ends);
 
 }  // namespace tabserve

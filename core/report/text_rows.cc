@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_format.h"
 
-#include "tabserve/base/text.h"
 #include "tabserve/base/text_table.h"
 
 namespace tabserve {

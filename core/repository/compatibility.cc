@@ -94,8 +94,7 @@ std::vector<std::string> ColumnsNoLongerAccepted(std::span<const Contract* const
   if (after.front()->ignores_extra_columns()) return {};
   std::set<std::string> names;
   for (const Contract* contract : before) {
-    for (const Column& column : contract->columns()) names.insert(column.name);
-    names.insert(contract->ignored_columns().begin(), contract->ignored_columns().end());
+    for (const std::string& name : contract->KnownNames()) names.insert(name);
   }
   for (const Contract* contract : after) {
     std::erase_if(names, [&](const std::string& name) { return contract->Find(name).has_value(); });

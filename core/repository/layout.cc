@@ -38,11 +38,6 @@ bool IsModelFolder(const std::string& folder) {
 
 }  // namespace
 
-bool PathExists(const std::string& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
 absl::Status CheckModelName(absl::string_view name) {
   const auto is_allowed = [](char letter) {
     return absl::ascii_isalnum(letter) || letter == '_' || letter == '.' || letter == '-';

@@ -21,9 +21,6 @@ inline constexpr char kArtifactFile[] = "model.tabserve";
 inline constexpr char kMetadataFile[] = "metadata.json";
 inline constexpr char kRoutingFile[] = "routing.yaml";
 
-// A dangling symbolic link exists too: it is a broken file, not an absent one.
-bool PathExists(const std::string& path);
-
 absl::Status CheckModelName(absl::string_view name);
 
 // The version that `text` spells, in digits alone with no leading zero.

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/repository/compatibility.h"

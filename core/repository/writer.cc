@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 
 namespace tabserve {

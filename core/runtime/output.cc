@@ -40,22 +40,23 @@ absl::StatusOr<Answer> PlanValue(const Output& output, const Schema& scores, Pla
 
 // Scales each row to a sum of 1. A row of zeros becomes uniform.
 Schema Normalize(const Schema& shares, Plan& plan) {
-  return plan.Add(shares, shares, InWideVectors([count = shares.size()](const Block& block) {
-                    const std::span<double> sums = block.Scratch<double>(block.rows());
-                    std::ranges::fill(sums, 0);
-                    for (size_t k = 0; k < count; ++k) {
-                      const auto in = block.input<double>(k);
-                      for (size_t row = 0; row < in.size(); ++row) sums[row] += in[row];
-                    }
-                    const double uniform = 1.0 / static_cast<double>(count);
-                    for (size_t k = 0; k < count; ++k) {
-                      const auto in = block.input<double>(k);
-                      const auto out = block.output<double>(k);
-                      for (size_t row = 0; row < in.size(); ++row) {
-                        out[row] = sums[row] == 0 ? uniform : in[row] / sums[row];
-                      }
-                    }
-                  }));
+  Kernel scale = InWideVectors([count = shares.size()](const Block& block) {
+    const std::span<double> sums = block.Scratch<double>(block.rows());
+    std::ranges::fill(sums, 0);
+    for (size_t k = 0; k < count; ++k) {
+      const auto in = block.input<double>(k);
+      for (size_t row = 0; row < in.size(); ++row) sums[row] += in[row];
+    }
+    const double uniform = 1.0 / static_cast<double>(count);
+    for (size_t k = 0; k < count; ++k) {
+      const auto in = block.input<double>(k);
+      const auto out = block.output<double>(k);
+      for (size_t row = 0; row < in.size(); ++row) {
+        out[row] = sums[row] == 0 ? uniform : in[row] / sums[row];
+      }
+    }
+  });
+  return plan.Add(shares, shares, std::move(scale));
 }
 
 Schema Softmax(const Schema& scores, Plan& plan) {
@@ -137,21 +138,22 @@ void ChooseBetweenTwo(const Block& block) {
 
 Field Likeliest(const Schema& outputs, const Field& label, Plan& plan) {
   if (outputs.size() == 2) return plan.Add(outputs, {label}, ChooseBetweenTwo)[0];
-  return plan.Add(outputs, {label}, InWideVectors([count = outputs.size()](const Block& block) {
-                    const auto labels = block.output<Code>(0);
-                    const std::span<double> best = block.Scratch<double>(block.rows());
-                    std::ranges::fill(labels, 0);
-                    std::ranges::copy(block.input<double>(0), best.begin());
-                    for (Code k = 1; k < count; ++k) {
-                      const auto in = block.input<double>(k);
-                      for (size_t row = 0; row < in.size(); ++row) {
-                        const double before = best[row];
-                        const Code label = labels[row];
-                        labels[row] = in[row] > before ? k : label;
-                        best[row] = std::max(before, in[row]);
-                      }
-                    }
-                  }))[0];
+  Kernel choose = InWideVectors([count = outputs.size()](const Block& block) {
+    const auto labels = block.output<Code>(0);
+    const std::span<double> best = block.Scratch<double>(block.rows());
+    std::ranges::fill(labels, 0);
+    std::ranges::copy(block.input<double>(0), best.begin());
+    for (Code k = 1; k < count; ++k) {
+      const auto in = block.input<double>(k);
+      for (size_t row = 0; row < in.size(); ++row) {
+        const double before = best[row];
+        const Code chosen = labels[row];
+        labels[row] = in[row] > before ? k : chosen;
+        best[row] = std::max(before, in[row]);
+      }
+    }
+  });
+  return plan.Add(outputs, {label}, std::move(choose))[0];
 }
 
 Field PlanLabel(const Output& output, const Schema& scores, const Schema& outputs, Plan& plan) {

@@ -6,6 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "tabserve/server/chance.h"
+
 namespace tabserve::server {
 namespace {
 

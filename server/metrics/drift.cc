@@ -46,7 +46,7 @@ void DriftWindow::Observe(const Batch& batch, Clock::time_point now) {
   if (spent_until_.load(std::memory_order_relaxed) > now - time_per_row_) return;
 
   const std::lock_guard lock(mutex_);
-  // A quiet spell saves up enough to renew the window, and a narrow one a few times over.
+  // A quiet spell saves up enough to renew the window once, or with few columns up to four times.
   const auto window_rows = static_cast<int64_t>(part_rows_ * parts_.size());
   const Clock::duration most_saved = window_rows * std::max(4 * kLeastTimePerRow, time_per_row_);
   const Clock::time_point since = std::max(spent_until_.load(), now - most_saved);

@@ -1,7 +1,6 @@
 #include "tabserve/server/models/catalog.h"
 
 #include <algorithm>
-#include <random>
 #include <set>
 #include <utility>
 
@@ -10,17 +9,13 @@
 
 #include "tabserve/base/random.h"
 #include "tabserve/base/text.h"
+#include "tabserve/server/chance.h"
 
 namespace tabserve::server {
 
 absl::string_view RoleName(Role role) {
   constexpr absl::string_view kNames[] = {"live", "canary", "shadow", "previous"};
   return kNames[static_cast<int>(role)];
-}
-
-bool Chance(double probability) {
-  thread_local Random random(std::random_device{}());
-  return random.Uniform() < probability;
 }
 
 Model::Model(std::string name, Roles roles) : name_(std::move(name)), roles_(std::move(roles)) {
@@ -34,8 +29,7 @@ Model::Model(std::string name, Roles roles) : name_(std::move(name)), roles_(std
     }
     members_.push_back(member);
     const Contract& contract = member.version->predictor().contract();
-    for (const Contract::Column& column : contract.columns()) columns.insert(column.name);
-    columns.insert(contract.ignored_columns().begin(), contract.ignored_columns().end());
+    for (const std::string& name : contract.KnownNames()) columns.insert(name);
   }
   known_columns_.assign(columns.begin(), columns.end());
 }

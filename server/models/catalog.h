@@ -22,9 +22,6 @@ enum class Role : uint8_t { kLive, kCanary, kShadow, kPrevious };
 
 absl::string_view RoleName(Role role);
 
-// True with that probability.
-bool Chance(double probability);
-
 // A model's loaded versions, and the routing between them.
 class Model {
  public:

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
 #include "tabserve/server/log.h"
 

@@ -140,9 +140,4 @@ void BatchFiller::RefuseRowsThatLackColumns(const Job& job, Batch& batch) {
   }
 }
 
-absl::Status BatchFiller::Fill(const Job& job, Batch& batch) {
-  return CatchMalformed(
-      [&] { return job.request.columns.empty() ? FillRows(job, batch) : FillColumns(job, batch); });
-}
-
 }  // namespace tabserve::server

@@ -158,6 +158,23 @@ TEST(DecisionTree, PoolsRareValuesOnlyAmongVeryMany) {
   }
 }
 
+TEST(DecisionTree, RanksPooledValuesLikeAnyOther) {
+  for (const double odd : {0, 1}) {
+    std::vector<std::string> cells(10, "usual");
+    cells.resize(20, "odd");
+    std::vector<std::string> values = {"usual", "odd"};
+    for (int value = 0; value < 1100; ++value) {
+      cells.push_back(values.emplace_back("rare" + std::to_string(value)));
+    }
+    std::vector<double> labels(cells.size(), 1 - odd);
+    std::fill_n(labels.begin() + 9, 11, odd);
+    const Problem problem = Labelled({CategoryColumn("c", cells, values)}, labels);
+    const std::vector<double> scores = FirstScores(FitTree("max_depth: 1", problem), problem.data);
+    EXPECT_EQ(scores[10], odd);
+    EXPECT_EQ(scores.front(), scores.back());
+  }
+}
+
 TEST(DecisionTree, SplitsGapsFromValues) {
   const Problem problem = Labelled({NumberColumn("x", {1, kGap, 3, kGap})}, {0, 1, 0, 1});
   EXPECT_THAT(

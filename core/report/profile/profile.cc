@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "tabserve/base/status.h"
-#include "tabserve/base/text.h"
 #include "tabserve/train/checks/survey.h"
 #include "tabserve/train/parallel.h"
 #include "tabserve/train/problem/categories.h"

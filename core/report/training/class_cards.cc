@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_format.h"
 
-#include "tabserve/base/text.h"
 #include "tabserve/report/html/plot.h"
 #include "tabserve/report/html/widgets.h"
 #include "tabserve/report/training/cards.h"

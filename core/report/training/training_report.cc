@@ -32,8 +32,7 @@ html::Html Headline(const Training& training, const Json& metadata) {
                    ValueText(value),
                    {"constant baseline " + ValueText(At(metadata["baseline"], name))}});
     if (const Json& ends = At(At(metadata, "test_intervals"), name); !ends.is_null()) {
-      tile.details.push_back(
-          absl::StrCat("95% interval ", ValueText(ends[0]), " to ", ValueText(ends[1])));
+      tile.details.push_back("95% interval " + IntervalText(ends));
     }
   }
   return html::Tiles(tiles);

@@ -23,7 +23,7 @@ struct Strays {
   size_t infinite = 0;
 };
 
-// These two have no branch, so that they compile to vector code.
+// Its loop has no branch, so that it compiles to vector code.
 Strays CountStrays(std::span<const double> cells, double min, double max) {
   if (cells.size() == 1 && cells[0] >= min && cells[0] <= max) return {};
   Strays strays;

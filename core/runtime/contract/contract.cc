@@ -81,6 +81,12 @@ absl::StatusOr<Contract> Contract::Create(const fitted::Contract& contract) {
   return result;
 }
 
+std::vector<std::string> Contract::KnownNames() const {
+  std::vector<std::string> names = ignored_columns_;
+  for (const Column& column : columns_) names.push_back(column.name);
+  return names;
+}
+
 std::optional<int> Contract::Find(absl::string_view name) const {
   const auto found = positions_.find(name);
   if (found == positions_.end()) return std::nullopt;

@@ -47,6 +47,9 @@ class Contract {
   std::span<const std::string> ignored_columns() const { return ignored_columns_; }
   bool ignores_extra_columns() const { return ignores_extra_columns_; }
 
+  // Those of columns() and of ignored_columns().
+  std::vector<std::string> KnownNames() const;
+
   // A position in columns(), or past its end in ignored_columns(). Empty for any other name.
   std::optional<int> Find(absl::string_view name) const;
 

@@ -48,10 +48,14 @@ void RowFacts::Append(const RowFacts& more) {
 Dataset Dataset::TakeRows(std::span<const RowIndex> rows) const {
   Dataset taken{schema, std::vector<Cells>(columns.size()),
                 std::make_shared<const RowFacts>(facts->Take(rows))};
-  ParallelFor(columns.size(), [&](size_t field) {
-    taken.columns[field] = VisitCells(*this, field, [&]<typename T>(std::span<const T> all) {
-      return MakeCells(Gather<Buffer<T>>(all, rows));
-    });
+  constexpr size_t kCellsPerTask = 20'000;
+  const size_t fields_per_task = 1 + kCellsPerTask / (rows.size() + 1);
+  ParallelChunks(columns.size(), fields_per_task, [&](size_t begin, size_t end) {
+    for (size_t field = begin; field < end; ++field) {
+      taken.columns[field] = VisitCells(*this, field, [&]<typename T>(std::span<const T> all) {
+        return MakeCells(Gather<Buffer<T>>(all, rows));
+      });
+    }
   });
   return taken;
 }

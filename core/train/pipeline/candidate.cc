@@ -7,7 +7,6 @@
 
 #include "absl/strings/str_join.h"
 
-#include "tabserve/base/text.h"
 #include "tabserve/train/pipeline/branches.h"
 #include "tabserve/train/pipeline/input_checks.h"
 

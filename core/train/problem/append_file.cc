@@ -5,8 +5,6 @@
 
 #include "absl/container/flat_hash_map.h"
 
-#include "tabserve/base/status.h"
-
 namespace tabserve {
 namespace {
 

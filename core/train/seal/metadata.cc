@@ -10,7 +10,6 @@
 #include "tabserve/runtime/contract/datetime.h"
 #include "tabserve/train/scores/bootstrap.h"
 #include "tabserve/train/seal/build_facts.h"
-#include "tabserve/train/spec/scalars.h"
 #include "tabserve/train/training/training.h"
 #include "tabserve/v1/artifact.pb.h"
 

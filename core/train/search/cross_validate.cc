@@ -6,7 +6,6 @@
 #include <string>
 #include <utility>
 
-#include "tabserve/base/status.h"
 #include "tabserve/train/parallel.h"
 
 namespace tabserve {

@@ -26,4 +26,10 @@ absl::Status Trial::failure() const {
   return absl::OkStatus();
 }
 
+size_t Trial::refused_rows() const {
+  size_t rows = 0;
+  for (const FoldResult& fold : folds) rows += fold.refused_rows;
+  return rows;
+}
+
 }  // namespace tabserve

@@ -41,6 +41,8 @@ struct Trial {
 
   // Why it cannot win, naming the fold, or OK.
   absl::Status failure() const;
+  // In all folds.
+  size_t refused_rows() const;
 };
 
 }  // namespace tabserve

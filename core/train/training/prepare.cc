@@ -6,7 +6,6 @@
 
 #include "tabserve/base/status.h"
 #include "tabserve/base/stopwatch.h"
-#include "tabserve/base/text.h"
 #include "tabserve/repository/layout.h"
 #include "tabserve/runtime/artifact/artifact.h"
 #include "tabserve/train/automatic/default_pipeline.h"

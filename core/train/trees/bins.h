@@ -13,7 +13,7 @@ namespace tabserve::trees {
 // What the bins of a column stand for.
 //  - A number's bins ascend. If it has gaps, they are in one more bin at the end.
 //  - A category has a bin for each value that occurs, the missing one included. Bin 0 holds unknown
-//    values, and the rare ones among very many.
+//    values and, where there are very many, the rare ones, which then have no bin of their own.
 //  - A group of indicators has a bin for each, and takes several columns if it is wide. Bin 0 holds
 //    the rows that have none of the column's indicators.
 struct Bins {

@@ -47,14 +47,16 @@ Booster::Booster(const BoostingProblem& problem, Split split, size_t index, uint
       first_encoded_feature_(
           static_cast<int>(FeatureCount(problem.data.schema) + index * EncodingCount(problem))),
       matrix_(problem.binning.matrix ? problem.binning.matrix : EncodeAndLayOut()),
-      grower_(problem.settings, *matrix_, problem.data.rows(), ThreadCount()),
       gradients_(problem.loss),
       is_training_(problem.data.rows()),
       base_scores_(problem.loss.BaseScores(split_.train)) {
   const size_t threads = ThreadCount();
-  while (threads > 1 && base_scores_.size() >= threads && lone_growers_.size() < threads) {
-    lone_growers_.emplace_back(problem.settings, *matrix_, problem.data.rows(), 1);
+  const size_t rows = problem.data.rows();
+  for (size_t i = 0; base_scores_.size() >= threads && i < threads; ++i) {
+    single_thread_growers_.emplace_back(problem.settings, *matrix_, rows, 1);
   }
+  if (base_scores_.size() % threads != 0)
+    grower_.emplace(problem.settings, *matrix_, rows, threads);
   for (const RowIndex row : split_.train) is_training_[row] = 1;
   const size_t sampled = std::min(split_.train.size(), kLossSampleRows);
   for (size_t i = 0; i < sampled; ++i) {
@@ -98,13 +100,14 @@ absl::Status Booster::AddRound() {
   RETURN_IF_ERROR(gradients_.Update(scores_));
   const size_t scores = base_scores_.size();
   trees_.resize(trees_.size() + scores);
-  const size_t turns = lone_growers_.empty() ? 0 : scores / lone_growers_.size();
-  ParallelFor(lone_growers_.size(), [&](size_t i) {
-    for (size_t turn = 0; turn < turns; ++turn) GrowTree(i * turns + turn, bag, lone_growers_[i]);
+  const size_t threads = single_thread_growers_.size();
+  const size_t turns = threads == 0 ? 0 : scores / threads;
+  ParallelFor(threads, [&](size_t thread) {
+    for (size_t turn = 0; turn < turns; ++turn) {
+      GrowTree(thread * turns + turn, bag, single_thread_growers_[thread]);
+    }
   });
-  for (size_t score = turns * lone_growers_.size(); score < scores; ++score) {
-    GrowTree(score, bag, grower_);
-  }
+  for (size_t score = turns * threads; score < scores; ++score) GrowTree(score, bag, *grower_);
   is_exhausted_ = bag.share == 1 && settings.colsample_bytree() == 1 && !settings.extra_trees() &&
                   std::ranges::none_of(std::span(trees_).last(scores), &GrownTree::has_splits);
   return absl::OkStatus();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -63,10 +64,11 @@ class Booster {
   int first_encoded_feature_;
   std::vector<fitted::CategoryEncoding> encodings_;
   std::shared_ptr<const BinMatrix> matrix_;
-  // Uses all threads for each tree.
-  LeafGrower grower_;
   // With several classes, one for each thread, which then never waits for another within a tree.
-  std::vector<LeafGrower> lone_growers_;
+  // Each takes 12 bytes a row, less than one class's scores and gradients.
+  std::vector<LeafGrower> single_thread_growers_;
+  // Uses all threads on each of the trees that those leave over, if any.
+  std::optional<LeafGrower> grower_;
   Gradients gradients_;
   std::vector<uint8_t> is_training_;
   std::vector<RowIndex> loss_sample_;

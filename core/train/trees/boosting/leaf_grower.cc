@@ -186,26 +186,25 @@ void LeafGrower::Search(int counted, int sibling) {
   const SplitFinder sibling_finder = finder_of(std::max(sibling, 0));
   const bool searches_sibling = sibling >= 0 && sibling_finder.can_split();
   const size_t slices = slices_.size();
-  ForEach(slices, is_parallel_ && (shards_.size() > 1 || matrix_.panel_count() > 1),
-          [&](size_t slice) {
-            Proposal& for_counted = proposals_[slice] = {};
-            Proposal& for_sibling = proposals_[slices + slice] = {};
-            for (const int column : slices_[slice]) {
-              if (is_column_used_[column] == 0) continue;
-              const Bins& bins = matrix_.columns()[column].bins;
-              Sums* part = &leaves_[counted].histogram[matrix_.offset_of(column)];
-              for (const Buffer<Sums>& partial : partials_) {
-                std::transform(part, part + bins.count, &partial[matrix_.offset_of(column)], part,
-                               std::plus());
-              }
-              if (counted_finder.can_split())
-                counted_finder.Search(column, bins, part, for_counted);
-              if (!searches_sibling) continue;
-              Sums* rest = &leaves_[sibling].histogram[matrix_.offset_of(column)];
-              std::transform(rest, rest + bins.count, part, rest, std::minus());
-              sibling_finder.Search(column, bins, rest, for_sibling);
-            }
-          });
+  const bool in_parallel = is_parallel_ && (shards_.size() > 1 || matrix_.panel_count() > 1);
+  ForEach(slices, in_parallel, [&](size_t slice) {
+    Proposal& for_counted = proposals_[slice] = {};
+    Proposal& for_sibling = proposals_[slices + slice] = {};
+    for (const int column : slices_[slice]) {
+      if (is_column_used_[column] == 0) continue;
+      const Bins& bins = matrix_.columns()[column].bins;
+      Sums* part = &leaves_[counted].histogram[matrix_.offset_of(column)];
+      for (const Buffer<Sums>& partial : partials_) {
+        std::transform(part, part + bins.count, &partial[matrix_.offset_of(column)], part,
+                       std::plus());
+      }
+      if (counted_finder.can_split()) counted_finder.Search(column, bins, part, for_counted);
+      if (!searches_sibling) continue;
+      Sums* rest = &leaves_[sibling].histogram[matrix_.offset_of(column)];
+      std::transform(rest, rest + bins.count, part, rest, std::minus());
+      sibling_finder.Search(column, bins, rest, for_sibling);
+    }
+  });
   Queue(counted, counted_finder, std::span(proposals_).first(slices));
   if (sibling >= 0) Queue(sibling, sibling_finder, std::span(proposals_).last(slices));
 }

@@ -184,17 +184,20 @@ void Splitter::SearchCategoryBy(int column, size_t sum) {
   ranked_.clear();
   for (const uint16_t bin : tally_.occupied()) {
     const double* totals = tally_.totals(bin);
-    if (bin != 0) ranked_.emplace_back(totals[sum] / totals[kWeight], bin);
+    ranked_.emplace_back(totals[sum] / totals[kWeight], bin);
   }
   std::ranges::sort(ranked_);
   order_.clear();
   for (const auto& [mean, bin] : ranked_) order_.push_back(bin);
   const auto prefix = Improve(no_totals_.data(), order_);
   if (!prefix) return;
-  // Values that the node has not seen go right, so that should be the larger side.
+  // Values that the node has not seen go right. That side has bin 0, or else is the larger.
   const auto middle = order_.begin() + static_cast<ptrdiff_t>(prefix->bins);
   best_.column = column;
-  if (2 * prefix->rows > totals_[kRows] && tally_.occupied().front() != 0) {
+  const bool prefix_goes_right = tally_.occupied().front() == 0
+                                     ? std::find(order_.begin(), middle, 0) != middle
+                                     : 2 * prefix->rows > totals_[kRows];
+  if (prefix_goes_right) {
     best_.left_bins.assign(middle, order_.end());
   } else {
     best_.left_bins.assign(order_.begin(), middle);

@@ -17,6 +17,7 @@ template <size_t kSize>
 inline void Add(const Sample& sample, double* __restrict totals) {
   totals[kRows] += 1;
   if constexpr (kSize == kOneSumSize) {
+    static_assert(kFirstSum == kWeight + 1);
     using Pair [[gnu::vector_size(16)]] = double;
     const Pair sums = Pair{totals[kWeight], totals[kFirstSum]} + Pair{sample.weight, sample.amount};
     std::memcpy(totals + kWeight, &sums, sizeof(sums));

@@ -30,6 +30,7 @@ class Column:
     kind: Kind
     # A null has a slot here too, which holds anything unless the kind is NUMBERS.
     values: NDArray[Any]
+    # Among NUMBERS, a NaN is a null whatever this says.
     is_null: NDArray[np.bool_]
     # In UTF-8.
     dictionary: list[bytes] = field(default_factory=list)

@@ -26,7 +26,7 @@ Rows = pd.DataFrame | Iterable[Mapping[str, Any]]
 CELL_BYTES = 10
 ONE_BYTE_CODES = 128
 FLOAT_TYPES = (np.dtypes.Float32DType, np.dtypes.Float64DType)
-MANY_COLUMNS = 20
+FEWEST_FLOATS_IN_BULK = 20
 LARGEST_EXACT_DOUBLE = 2**53
 
 
@@ -51,7 +51,7 @@ class Table:
         self.index = rows.index
         # Taking out a Series costs more than sending its cells, so many floats come out as one.
         are_floats = np.array([type(dtype) in FLOAT_TYPES for dtype in rows.dtypes.tolist()], bool)
-        if are_floats.sum() < MANY_COLUMNS:
+        if are_floats.sum() < FEWEST_FLOATS_IN_BULK:
             for name, series in rows.items():
                 self._add(str(name), column_of_array, series.array)
             return

@@ -1,4 +1,3 @@
-// versions and compare.
 #include <algorithm>
 #include <utility>
 
@@ -6,15 +5,12 @@
 
 #include "tabserve/base/files.h"
 #include "tabserve/base/status.h"
-#include "tabserve/base/text.h"
 #include "tabserve/base/text_table.h"
-#include "tabserve/cli/comparison.h"
-#include "tabserve/cli/model_commands.h"
 #include "tabserve/cli/terminal.h"
 #include "tabserve/cli/version_commands.h"
 #include "tabserve/report/summary.h"
 #include "tabserve/repository/routing.h"
-#include "tabserve/train/scores/bootstrap.h"
+#include "tabserve/runtime/artifact/artifact.h"
 #include "tabserve/train/seal/metadata.h"
 #include "tabserve/v1/artifact.pb.h"
 
@@ -24,10 +20,7 @@ namespace {
 // The value under a path of keys, or null. Metadata is a file that anyone may have edited.
 Json Dig(const Json& json, std::initializer_list<std::string> keys) {
   const Json* place = &json;
-  for (const std::string& key : keys) {
-    if (!place->contains(key)) return nullptr;
-    place = &(*place)[key];
-  }
+  for (const std::string& key : keys) place = &At(*place, key);
   return *place;
 }
 
@@ -124,31 +117,6 @@ std::string VersionsText(const Json& versions) {
   return absl::StrCat(table.Render(), details.empty() ? "" : "\n", details);
 }
 
-std::string ClearlyBetter(const Score& score, const Interval& difference) {
-  if (difference.low <= 0 && difference.high >= 0) return "neither";
-  return score.Merit(difference.low) > 0 ? "second" : "first";
-}
-
-Json CompareScores(const ScoredPair& pair) {
-  const Task& task = pair.first.task;
-  const std::vector<const Score*> scores = UsualScores(task, pair.first.rows.kind);
-  const auto intervals =
-      BootstrapIntervals(pair.second.rows, task, scores, /*seed=*/0, /*minus=*/&pair.first.rows);
-  Scorer first(pair.first.rows, task), second(pair.second.rows, task);
-  Json json = Json::object();
-  for (size_t i = 0; i < scores.size(); ++i) {
-    const std::optional<double> a = scores[i]->Of(first), b = scores[i]->Of(second);
-    if (!a || !b) continue;
-    json[std::string(scores[i]->name)] = {
-        {"first", *a},
-        {"second", *b},
-        {"difference", *b - *a},
-        {"interval", intervals[i] ? Json{intervals[i]->low, intervals[i]->high} : Json()},
-        {"better", intervals[i] ? Json(ClearlyBetter(*scores[i], *intervals[i])) : Json()}};
-  }
-  return json;
-}
-
 }  // namespace
 
 absl::Status RunVersions(const VersionArguments& arguments) {
@@ -175,32 +143,6 @@ absl::Status RunVersions(const VersionArguments& arguments) {
   }
   PrintNotes(notes);
   return arguments.json ? PrintJson({{"versions", versions}}) : Print(VersionsText(versions));
-}
-
-absl::Status RunCompare(const VersionArguments& arguments) {
-  ASSIGN_OR_RETURN(const LoadedArtifact first, LoadModel(arguments.model));
-  ASSIGN_OR_RETURN(const LoadedArtifact second, LoadModel(arguments.other_model));
-  ASSIGN_OR_RETURN(const ScoredPair pair,
-                   ScoreBoth(first, second, arguments.data, arguments.reading));
-  PrintNotes(pair.notes);
-  const Json scores = CompareScores(pair);
-  if (arguments.json) {
-    return PrintJson({{"first", {{"model", arguments.model}, {"sha256", first.sha256}}},
-                      {"second", {{"model", arguments.other_model}, {"sha256", second.sha256}}},
-                      {"rows", pair.first.rows.rows()},
-                      {"scores", scores}});
-  }
-  TextTable table;
-  table.AddRow({"score", "first", "second", "second - first", "95% interval", "clearly better"});
-  for (const auto& [name, score] : scores.items()) {
-    const Json& ends = score["interval"];
-    table.AddRow({name, Cell(score["first"]), Cell(score["second"]), Cell(score["difference"]),
-                  ends.is_null() ? "" : absl::StrCat(Cell(ends[0]), " to ", Cell(ends[1])),
-                  Cell(score["better"])});
-  }
-  return Print(absl::StrCat(arguments.model, " (first) and ", arguments.other_model,
-                            " (second) on ", Counted(pair.first.rows.rows(), "row"), "\n\n",
-                            table.Render()));
 }
 
 }  // namespace tabserve::cli
