@@ -5,6 +5,8 @@ turn, with 32 in flight. `columns` is what the C++ client sends; `tensors` is th
 form, with the same bytes for every server.
 """
 
+from functools import partial
+
 from tests.bench.harness import best_of, duration
 from tests.bench.serving import operations
 from tests.bench.serving.models import IMPUTED, train_onnx, trained
@@ -27,32 +29,31 @@ def latencies(result):
     return f"p50 {duration(result.p50)}, p99 {duration(result.p99)}"
 
 
-def measure_onnx(bench, ours, kind, sizes):
-    """Its result for each size of request."""
-    path = bench.scratch / f"{kind}.onnx"
-    expected = train_onnx(path, kind)
-    with Server("onnx_server", path) as onnx:
-        return {
-            rows: ours.measure_onnx(onnx, expected[:rows], bench.scratch, form="tensors")
-            for rows in sizes
-        }
+def in_turns(measures):
+    """By name, the cheapest of three results. Turns even out a machine whose speed drifts."""
+    turns = [{name: measure() for name, measure in measures.items()} for _ in range(3)]
+    return {name: min((turn[name] for turn in turns), key=lambda one: one.cpu) for name in measures}
 
 
 def against_onnx(bench, kind):
-    jobs = {
-        (rows, form): f"{kind}, {rows:,} {'row' if rows == 1 else 'rows'}, {form}"
-        for rows in GOALS[kind]
-        for form in METHODS
-    }
-    jobs = {key: job for key, job in jobs.items() if bench.wants(job)}
-    if not jobs:
+    sizes = {rows: f"{kind}, {rows:,} {'row' if rows == 1 else 'rows'}" for rows in GOALS[kind]}
+    sizes = {rows: job for rows, job in sizes.items() if bench.wants(job)}
+    if not sizes:
         return
-    with Tabserve(trained(bench, kind)) as ours:
-        onnx = measure_onnx(bench, ours, kind, {rows for rows, _ in jobs})
-        for (rows, form), job in jobs.items():
-            result = ours.measure(form=form, rows=rows)
-            notes = f"{latencies(result)}; the peer's {latencies(onnx[rows])}"
-            bench.line(job, result.cpu, {"ONNX Runtime": onnx[rows].cpu}, GOALS[kind][rows], notes)
+    path = bench.scratch / f"{kind}.onnx"
+    expected = train_onnx(path, kind)
+    with Tabserve(trained(bench, kind)) as ours, Server("onnx_server", path) as onnx:
+        for rows, job in sizes.items():
+            measures = {form: partial(ours.measure, form=form, rows=rows) for form in METHODS}
+            measures["onnx"] = partial(
+                ours.measure_onnx, onnx, expected[:rows], bench.scratch, form="tensors"
+            )
+            results = in_turns(measures)
+            peer = results.pop("onnx")
+            for form, result in results.items():
+                notes = f"{latencies(result)}; the peer's {latencies(peer)}"
+                theirs = {"ONNX Runtime": peer.cpu}
+                bench.line(f"{job}, {form}", result.cpu, theirs, GOALS[kind][rows], notes)
 
 
 def against_bare(bench, form):
