@@ -117,10 +117,13 @@ Split DrawSplit(const RowFacts& facts, const Strata& strata, SideSizes sizes, ui
   return DrawGroups(Strata::ByLabel(facts.groups), strata, sizes, random);
 }
 
-Timeline::Timeline(const RowFacts& facts) : rows_(facts.rows()), groups_(facts.groups) {
+Timeline::Timeline(const RowFacts& facts)
+    : rows_(facts.rows()),
+      times_(facts.order),
+      groups_(facts.groups),
+      is_in_order_(std::ranges::is_sorted(times_)) {
   std::iota(rows_.begin(), rows_.end(), 0);
-  times_ = facts.order;
-  if (std::ranges::is_sorted(times_)) return;
+  if (is_in_order_) return;
   std::ranges::stable_sort(rows_, {}, [&](RowIndex row) { return facts.order[row]; });
   std::ranges::transform(rows_, times_.begin(), [&](RowIndex row) { return facts.order[row]; });
 }
@@ -143,6 +146,10 @@ Split Timeline::Cut(size_t begin, size_t end, size_t gap, uint64_t seed) const {
   begin = NearestChange(begin);
   end = NearestChange(end);
   const size_t train_end = ChangeBefore(begin - std::min(gap, begin));
+  if (is_in_order_ && groups_.empty()) {
+    return {.train = {rows_.data(), rows_.data() + train_end},
+            .test = {rows_.data() + begin, rows_.data() + std::max(begin, end)}};
+  }
   std::vector<uint8_t> sides(rows_.size());
   for (size_t i = 0; i < train_end; ++i) sides[rows_[i]] = kTrain;
   for (size_t i = begin; i < end; ++i) sides[rows_[i]] = kTest;

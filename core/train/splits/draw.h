@@ -37,6 +37,7 @@ class Timeline {
   std::vector<RowIndex> rows_;
   std::vector<double> times_;
   std::vector<int32_t> groups_;
+  bool is_in_order_;
 };
 
 }  // namespace tabserve
