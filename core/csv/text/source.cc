@@ -139,7 +139,9 @@ absl::StatusOr<std::unique_ptr<Source>> OpenText(InputFile& file, const std::str
   if (name.empty() || bare == "UTF8" || bare == "UTF8SIG") return source;
   const auto unknown = reinterpret_cast<iconv_t>(-1);
   iconv_t converter = iconv_open("UTF-8", name.c_str());
-  if (converter == unknown && !bare.empty()) converter = iconv_open("UTF-8", bare.c_str());
+  // GNU libiconv needs the dash after UTF.
+  const std::string respelled = absl::StrReplaceAll(bare, {{"UTF", "UTF-"}});
+  if (converter == unknown && !bare.empty()) converter = iconv_open("UTF-8", respelled.c_str());
   if (converter == unknown) {
     return InputError("--encoding ", Quote(encoding),
                       " is not known. Use a name that `iconv --list` prints, such as GBK, Latin-1, "
