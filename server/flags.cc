@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 
 #include "tabserve/base/cpus.h"
+#include "tabserve/base/help.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/base/version.h"
@@ -210,7 +211,7 @@ absl::StatusOr<std::optional<Options>> ParseFlags(int argc, const char* const* a
   Options options{.threads = UsableCpus()};
   CLI::App app("Serves tabserve models over gRPC.", "tabserve-server");
   app.set_version_flag("--version", absl::StrCat("tabserve-server ", ProductVersion()));
-  app.footer("Example:\n  tabserve-server --models models --listen 0.0.0.0:8001");
+  ShowExample(app, "tabserve-server --models models --listen 0.0.0.0:8001");
   AddServingFlags({app, "Serving"}, options);
   AddTlsFlags({app, "TLS"}, options.tls);
   AddLimitFlags({app, "Limits"}, options.limits, options.overload);

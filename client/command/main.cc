@@ -3,6 +3,7 @@
 #include "CLI/CLI.hpp"
 #include "grpc/grpc.h"
 
+#include "tabserve/base/help.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/version.h"
 #include "tabserve/client_command/commands.h"
@@ -75,9 +76,9 @@ void AddLoadFlags(CLI::App& command, Arguments& arguments) {
 void AddCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
   const auto add = [&](const char* name, Command command, const char* help,
                        const char* example) -> CLI::App& {
-    return *app.add_subcommand(name, help)
-                ->footer(std::string("Example:\n  ") + kProgram + " " + name + " " + example)
-                ->callback([&chosen, command] { chosen = command; });
+    return *AddSubcommand(app, name, help, example).callback([&chosen, command] {
+      chosen = command;
+    });
   };
   CLI::App& list =
       add("list", List, "List the loaded models and versions", "--server models.internal:8001");

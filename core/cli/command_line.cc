@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 
 #include "tabserve/base/files.h"
+#include "tabserve/base/help.h"
 #include "tabserve/base/status.h"
 #include "tabserve/base/text.h"
 #include "tabserve/base/version.h"
@@ -107,8 +108,7 @@ class CommandLine {
   template <typename Arguments>
   CLI::App& Add(const char* name, const char* purpose, const char* example,
                 absl::Status (*run)(const Arguments&), const Arguments& arguments) {
-    CLI::App& command = *app_.add_subcommand(name, purpose);
-    command.footer(std::string("Example:\n  tabserve ") + name + " " + example);
+    CLI::App& command = AddSubcommand(app_, name, purpose, example);
     command.callback(
         [this, run, &arguments] { chosen_ = [run, &arguments] { return run(arguments); }; });
     return command;
