@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "tabserve/base/buffer.h"
+
 namespace tabserve {
 
 // The least of the machine's memory, the cgroup's limit and the process's own limits.
@@ -9,5 +11,15 @@ size_t UsableMemory();
 
 // Asks for huge pages under memory that is about to be filled, which spares most page faults.
 void AdviseFilling(void* start, size_t bytes);
+
+// The start of at least `count` unset elements, in a buffer that is reused and only ever grows.
+template <typename T>
+T* RoomFor(size_t count, Buffer<T>& buffer) {
+  if (buffer.size() < count) {
+    buffer = Buffer<T>(count);
+    AdviseFilling(buffer.data(), count * sizeof(T));
+  }
+  return buffer.data();
+}
 
 }  // namespace tabserve

@@ -1,6 +1,7 @@
 #include "tabserve/runtime/output.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -38,29 +39,35 @@ absl::StatusOr<Answer> PlanValue(const Output& output, const Schema& scores, Pla
   return Answer{.kind = AnswerKind::kValues, .outputs = {value}};
 }
 
-// Scales each row to a sum of 1. A row of zeros becomes uniform.
+// Writes each row's shares, scaled to a sum of 1. A row of zeros becomes uniform.
+template <typename SharesOf>
+void WriteNormalized(const Block& block, size_t count, SharesOf shares_of) {
+  const size_t rows = block.rows();
+  double* __restrict sums = block.Scratch<double>(rows).data();
+  std::fill_n(sums, rows, 0);
+  for (size_t k = 0; k < count; ++k) {
+    const double* __restrict in = shares_of(k);
+    for (size_t row = 0; row < rows; ++row) sums[row] += in[row];
+  }
+  const double uniform = 1.0 / static_cast<double>(count);
+  for (size_t k = 0; k < count; ++k) {
+    const double* __restrict in = shares_of(k);
+    double* __restrict out = block.output<double>(k).data();
+    for (size_t row = 0; row < rows; ++row) {
+      out[row] = sums[row] == 0 ? uniform : in[row] / sums[row];
+    }
+  }
+}
+
 Schema Normalize(const Schema& shares, Plan& plan) {
   Kernel scale = InWideVectors([count = shares.size()](const Block& block) {
-    const std::span<double> sums = block.Scratch<double>(block.rows());
-    std::ranges::fill(sums, 0);
-    for (size_t k = 0; k < count; ++k) {
-      const auto in = block.input<double>(k);
-      for (size_t row = 0; row < in.size(); ++row) sums[row] += in[row];
-    }
-    const double uniform = 1.0 / static_cast<double>(count);
-    for (size_t k = 0; k < count; ++k) {
-      const auto in = block.input<double>(k);
-      const auto out = block.output<double>(k);
-      for (size_t row = 0; row < in.size(); ++row) {
-        out[row] = sums[row] == 0 ? uniform : in[row] / sums[row];
-      }
-    }
+    WriteNormalized(block, count, [&](size_t k) { return block.input<double>(k).data(); });
   });
   return plan.Add(shares, shares, std::move(scale));
 }
 
 Schema Softmax(const Schema& scores, Plan& plan) {
-  Kernel exponentials = InWideVectors([count = scores.size()](const Block& block) {
+  Kernel softmax = InWideVectors([count = scores.size()](const Block& block) {
     const size_t rows = block.rows();
     const std::span<double> highest = block.Scratch<double>(rows);
     std::ranges::copy(block.input<double>(0), highest.begin());
@@ -69,18 +76,15 @@ Schema Softmax(const Schema& scores, Plan& plan) {
       for (size_t row = 0; row < rows; ++row) highest[row] = std::max(highest[row], in[row]);
     }
     // One call for all classes fills the vectors even when there is a single row.
-    const std::span<double> shifted = block.Scratch<double>(rows * count);
+    const std::span<double> odds = block.Scratch<double>(rows * count);
     for (size_t k = 0; k < count; ++k) {
       const auto in = block.input<double>(k);
-      for (size_t row = 0; row < rows; ++row) shifted[k * rows + row] = in[row] - highest[row];
+      for (size_t row = 0; row < rows; ++row) odds[k * rows + row] = in[row] - highest[row];
     }
-    Exp(shifted, shifted);
-    for (size_t k = 0; k < count; ++k) {
-      std::ranges::copy(shifted.subspan(k * rows, rows), block.output<double>(k).begin());
-    }
+    Exp(odds, odds);
+    WriteNormalized(block, count, [&](size_t k) { return &odds[k * rows]; });
   });
-  const auto nanoseconds = 3 * static_cast<double>(scores.size());
-  return Normalize(plan.Add(scores, scores, std::move(exponentials), nanoseconds), plan);
+  return plan.Add(scores, scores, std::move(softmax), 4 * static_cast<double>(scores.size()));
 }
 
 absl::StatusOr<Field> Calibrate(const fitted::Calibrator& calibrator, const Field& score,
@@ -139,19 +143,21 @@ void ChooseBetweenTwo(const Block& block) {
 Field Likeliest(const Schema& outputs, const Field& label, Plan& plan) {
   if (outputs.size() == 2) return plan.Add(outputs, {label}, ChooseBetweenTwo)[0];
   Kernel choose = InWideVectors([count = outputs.size()](const Block& block) {
-    const auto labels = block.output<Code>(0);
-    const std::span<double> best = block.Scratch<double>(block.rows());
-    std::ranges::fill(labels, 0);
-    std::ranges::copy(block.input<double>(0), best.begin());
+    const size_t rows = block.rows();
+    double* __restrict best = block.Scratch<double>(rows).data();
+    // As wide as the merits, so that one comparison's mask serves both.
+    double* __restrict chosen = block.Scratch<double>(rows).data();
+    std::fill_n(chosen, rows, 0);
+    std::ranges::copy(block.input<double>(0), best);
     for (Code k = 1; k < count; ++k) {
-      const auto in = block.input<double>(k);
-      for (size_t row = 0; row < in.size(); ++row) {
+      const double* __restrict in = block.input<double>(k).data();
+      for (size_t row = 0; row < rows; ++row) {
         const double before = best[row];
-        const Code chosen = labels[row];
-        labels[row] = in[row] > before ? k : chosen;
+        chosen[row] = std::max(chosen[row], in[row] > before ? k : 0.0);
         best[row] = std::max(before, in[row]);
       }
     }
+    std::copy_n(chosen, rows, block.output<Code>(0).data());
   });
   return plan.Add(outputs, {label}, std::move(choose))[0];
 }
@@ -178,6 +184,17 @@ Field PlanLabel(const Output& output, const Schema& scores, const Schema& output
                                 [cut = output.label_cut()](double x) { return x > cut ? 1 : 0; });
 }
 
+template <size_t kFields>
+void Interleave(const Program::Results& block, const Field* fields, double* __restrict out,
+                size_t stride) {
+  std::array<const double*, kFields> columns;
+  for (size_t k = 0; k < kFields; ++k) columns[k] = block.cells<double>(fields[k]).data();
+  for (size_t row = 0; row < block.rows(); ++row) {
+#pragma GCC unroll 8
+    for (size_t k = 0; k < kFields; ++k) out[row * stride + k] = columns[k][row];
+  }
+}
+
 }  // namespace
 
 Schema Answer::Fields() const {
@@ -195,11 +212,13 @@ void Answer::Prepare(size_t rows, Predictions& predictions) const {
 
 void Answer::Collect(const Program::Results& block, Predictions& predictions) const {
   const size_t width = outputs.size();
-  for (size_t k = 0; k < width; ++k) {
-    double* out = predictions.outputs.data() + block.first_row() * width + k;
-    const auto cells = block.cells<double>(outputs[k]);
-    for (size_t row = 0; row < cells.size(); ++row) out[row * width] = cells[row];
-  }
+  double* const out = predictions.outputs.data() + block.first_row() * width;
+  constexpr size_t kRun = 8;
+  size_t k = 0;
+  // Whole runs of a row are written at once, since the rows of a wide answer are far apart.
+  for (; k + kRun <= width; k += kRun) Interleave<kRun>(block, &outputs[k], out + k, width);
+  for (; k + 2 <= width; k += 2) Interleave<2>(block, &outputs[k], out + k, width);
+  if (k < width) Interleave<1>(block, &outputs[k], out + k, width);
   if (label) {
     std::ranges::copy(block.cells<Code>(*label), predictions.labels.data() + block.first_row());
   }

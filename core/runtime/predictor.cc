@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bitset>
-#include <cmath>
 #include <utility>
 
 #include "tabserve/base/status.h"
@@ -26,21 +25,19 @@ void RefuseTrippedRow(const Plan::Check& check, size_t row, Findings& findings) 
   }
 }
 
-void RefuseAnswersThatAreNotFinite(const Predictions& predictions, Findings& findings) {
+bool AreFinite(std::span<const double> numbers) {
   // Only a finite number times 0 is a number, and this form has no branch.
   size_t trouble = 0;
-  Vectorized([&] {
-    trouble = std::ranges::count_if(predictions.outputs, [](double x) { return IsMissing(x * 0); });
-  });
-  if (trouble == 0) [[likely]]
-    return;
+  Vectorized(
+      [&] { trouble = std::ranges::count_if(numbers, [](double x) { return IsMissing(x * 0); }); });
+  return trouble == 0;
+}
+
+void RefuseAnswersThatAreNotFinite(const Predictions& predictions, Findings& findings) {
   for (size_t row = 0; row < predictions.rows; ++row) {
     const std::span outputs(predictions.outputs.data() + row * predictions.width,
                             predictions.width);
-    if (findings.IsRefused(row) ||
-        std::ranges::all_of(outputs, [](double x) { return std::isfinite(x); })) {
-      continue;
-    }
+    if (findings.IsRefused(row) || AreFinite(outputs)) continue;
     findings.Refuse(Violation::kNotFinite, "", row, [] {
       return "the prediction is not a finite number; look for a value far outside the training "
              "range";
@@ -139,9 +136,13 @@ void Predictor::Transform(Batch& batch, Workspace& workspace,
 
 void Predictor::Predict(Batch& batch, Workspace& workspace, Predictions& predictions) const {
   answer_.Prepare(batch.rows(), predictions);
-  Transform(batch, workspace,
-            [&](const Program::Results& block) { answer_.Collect(block, predictions); });
-  RefuseAnswersThatAreNotFinite(predictions, batch.findings());
+  bool are_finite = true;
+  Transform(batch, workspace, [&](const Program::Results& block) {
+    answer_.Collect(block, predictions);
+    are_finite &= AreFinite({&predictions.outputs[block.first_row() * predictions.width],
+                             block.rows() * predictions.width});
+  });
+  if (!are_finite) RefuseAnswersThatAreNotFinite(predictions, batch.findings());
 }
 
 }  // namespace tabserve

@@ -25,6 +25,34 @@ TEST(LinearModel, AddsEachFeatureTimesItsCoefficient) {
             (Rows{{11, 129}, {22, 138}, {3, 97}}));
 }
 
+TEST(LinearModel, GivesThePlainLoopsBitsForAnyShapeOnEveryTarget) {
+  Random random(1);
+  for (const int scores : {1, 3, 8, 21}) {
+    for (const int numbers : {0, 24, 25, 70}) {
+      const Dataset data =
+          RandomProblem({.rows = 43, .numbers = numbers, .indicator_groups = 2}).data;
+      const Rows features = RowsOf(data);
+      fitted::LinearModel model;
+      Rows expected(features.size());
+      for (int score = 0; score < scores; ++score) {
+        model.add_intercepts(random.Normal());
+        for (auto& row : expected) row.push_back(model.intercepts(score));
+        for (size_t i = 0; i < features[0].size(); ++i) {
+          const double coefficient = random.Normal();
+          model.add_coefficients(coefficient);
+          for (size_t row = 0; row < features.size(); ++row) {
+            expected[row][score] += coefficient * features[row][i];
+          }
+        }
+      }
+      ForEachVectorTarget([&] {
+        EXPECT_EQ(RowsOf(ValueOrThrow(ApplyStep(model, data))), expected)
+            << scores << " scores, " << numbers << " numbers";
+      });
+    }
+  }
+}
+
 TEST(LinearModel, IsRefusedIfItDoesNotFitItsInput) {
   EXPECT_TRUE(FailsWith(Scores("", Mixed()), "no intercepts"));
   EXPECT_TRUE(FailsWith(Scores("intercepts: 0 coefficients: [1, 2]", Mixed()), "2 coefficients"));

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 #include <utility>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/runtime/math/vectorized.h"
 
 namespace tabserve {
@@ -31,9 +33,7 @@ void Flag(std::span<const T> cells, Predicate trips, uint8_t* flags) {
 
 void* Block::ScratchBytes(size_t bytes) const {
   if (workspace_.scratch_in_use_ == workspace_.scratch_.size()) workspace_.scratch_.emplace_back();
-  Buffer<std::byte>& piece = workspace_.scratch_[workspace_.scratch_in_use_++];
-  if (piece.size() < bytes) piece = Buffer<std::byte>(bytes);
-  return piece.data();
+  return RoomFor(bytes, workspace_.scratch_[workspace_.scratch_in_use_++]);
 }
 
 void Program::Results::FlagTripped(const Plan::Check& check, uint8_t* flags) const {
@@ -63,32 +63,91 @@ void Program::Results::FindTripped(const Plan::Check& check,
 
 Program::Program(Plan plan, std::span<const Field> results, std::span<const Field> stored)
     : slot_count_(plan.slot_kinds_.size()) {
-  std::vector<bool> needed(slot_count_);
-  std::vector<bool> is_stored(slot_count_);
-  for (const Field& field : results) needed[field.slot] = true;
-  for (const Field& field : stored) needed[field.slot] = is_stored[field.slot] = true;
-  for (auto operation = plan.operations_.rbegin(); operation != plan.operations_.rend();
-       ++operation) {
-    const auto outputs = needed.begin() + operation->first_output;
-    if (std::none_of(outputs, outputs + operation->output_count, std::identity())) continue;
-    std::fill_n(outputs, operation->output_count, true);
-    for (const Slot slot : operation->inputs) needed[slot] = true;
-    nanoseconds_per_row_ += operation->nanoseconds_per_row;
-    operations_.push_back(std::move(*operation));
+  std::vector<Slot> wanted;
+  std::vector<bool> is_external(slot_count_);
+  std::fill_n(is_external.begin(), plan.input_count_, true);
+  for (const Field& field : results) wanted.push_back(field.slot);
+  for (const Field& field : stored) {
+    wanted.push_back(field.slot);
+    is_external[field.slot] = true;
   }
-  std::ranges::reverse(operations_);
+  std::vector<Plan::Operation> operations = InOrderOfNeed(plan, wanted);
+  LayOut(operations, plan.slot_kinds_, wanted, is_external);
+  block_rows_ = BlockRows(bytes_per_row_);
+  calls_.reserve(operations.size());
+  for (Plan::Operation& operation : operations) {
+    calls_.push_back({std::move(operation.kernel), static_cast<uint32_t>(arguments_.size()),
+                      operation.first_output});
+    arguments_.insert(arguments_.end(), operation.inputs.begin(), operation.inputs.end());
+    nanoseconds_per_row_ += operation.nanoseconds_per_row;
+  }
+}
 
+std::vector<Plan::Operation> Program::InOrderOfNeed(Plan& plan, std::span<const Slot> wanted) {
+  // Null for an input, and once the operation has been reached.
+  std::vector<Plan::Operation*> makers(plan.slot_kinds_.size());
+  for (Plan::Operation& operation : plan.operations_) {
+    std::fill_n(makers.begin() + operation.first_output, operation.output_count, &operation);
+  }
+  // Chains of operations can be too long for recursion.
+  struct Visit {
+    Plan::Operation* operation;
+    std::span<const Slot> unmet;
+  };
+  std::vector<Visit> path = {{nullptr, wanted}};
+  std::vector<Plan::Operation> ordered;
+  while (!path.empty()) {
+    Visit& visit = path.back();
+    if (visit.unmet.empty()) {
+      if (visit.operation != nullptr) ordered.push_back(std::move(*visit.operation));
+      path.pop_back();
+      continue;
+    }
+    Plan::Operation* maker = makers[visit.unmet.front()];
+    visit.unmet = visit.unmet.subspan(1);
+    if (maker == nullptr) continue;
+    std::fill_n(makers.begin() + maker->first_output, maker->output_count, nullptr);
+    path.push_back({maker, maker->inputs});
+  }
+  return ordered;
+}
+
+void Program::LayOut(std::span<const Plan::Operation> operations, std::span<const FieldKind> kinds,
+                     std::span<const Slot> wanted, const std::vector<bool>& is_external) {
+  std::vector<int> readers(slot_count_);
+  for (const Slot slot : wanted) ++readers[slot];
+  for (const Plan::Operation& operation : operations) {
+    for (const Slot slot : operation.inputs) ++readers[slot];
+  }
   for (Slot slot = 0; slot < slot_count_; ++slot) {
-    if (!needed[slot]) continue;
-    const size_t cell_bytes = CellBytes(plan.slot_kinds_[slot]);
-    if (slot < plan.input_count_ || is_stored[slot]) {
-      inputs_.push_back({slot, cell_bytes});
-    } else {
-      computed_.push_back({slot, bytes_per_row_});
-      bytes_per_row_ += cell_bytes;
+    if (is_external[slot] && readers[slot] > 0) inputs_.push_back({slot, CellBytes(kinds[slot])});
+  }
+
+  std::vector<size_t> offsets(slot_count_);
+  std::map<size_t, std::vector<size_t>> vacant_by_size;
+  const auto place = [&](Slot slot) {
+    const size_t size = CellBytes(kinds[slot]);
+    std::vector<size_t>& vacant = vacant_by_size[size];
+    if (vacant.empty()) vacant.push_back(std::exchange(bytes_per_row_, bytes_per_row_ + size));
+    computed_.push_back({slot, offsets[slot] = vacant.back()});
+    vacant.pop_back();
+  };
+  const auto vacate_if_read = [&](Slot slot) {
+    if (readers[slot] > 0 || is_external[slot]) return;
+    vacant_by_size[CellBytes(kinds[slot])].push_back(offsets[slot]);
+  };
+  // Outputs are placed before inputs are given up, since kernels rely on them not overlapping.
+  for (const Plan::Operation& operation : operations) {
+    const Slot end = operation.first_output + operation.output_count;
+    for (Slot slot = operation.first_output; slot < end; ++slot) {
+      if (!is_external[slot]) place(slot);
+    }
+    for (Slot slot = operation.first_output; slot < end; ++slot) vacate_if_read(slot);
+    for (const Slot slot : operation.inputs) {
+      --readers[slot];
+      vacate_if_read(slot);
     }
   }
-  block_rows_ = BlockRows(bytes_per_row_);
 }
 
 void Program::Run(std::span<const void* const> inputs, size_t begin, size_t end,
@@ -97,13 +156,10 @@ void Program::Run(std::span<const void* const> inputs, size_t begin, size_t end,
   // keep the columns from all starting in the same cache set.
   const size_t longest = std::min(end - begin, block_rows_);
   const size_t stride = (longest + 1) / 2 * 2 + (longest >= 64 ? 8 : 0);
-  if (workspace.cells_.size() < stride * bytes_per_row_) {
-    workspace.cells_ = Buffer<std::byte>(stride * bytes_per_row_);
-  }
+  std::byte* const cells = RoomFor(stride * bytes_per_row_, workspace.cells_);
   if (workspace.slots_.size() < slot_count_) workspace.slots_.resize(slot_count_);
   void** slots = workspace.slots_.data();
-  for (const auto [slot, offset] : computed_)
-    slots[slot] = workspace.cells_.data() + stride * offset;
+  for (const auto [slot, offset] : computed_) slots[slot] = cells + stride * offset;
 
   for (size_t first = begin; first < end; first += block_rows_) {
     const size_t rows = std::min(end - first, block_rows_);
@@ -111,9 +167,9 @@ void Program::Run(std::span<const void* const> inputs, size_t begin, size_t end,
       // Block hands the plan's own inputs out only as const.
       slots[slot] = static_cast<std::byte*>(const_cast<void*>(inputs[slot])) + first * cell_bytes;
     }
-    for (const Plan::Operation& operation : operations_) {
+    for (const Call& call : calls_) {
       workspace.scratch_in_use_ = 0;
-      operation.kernel(Block(workspace, operation.inputs.data(), operation.first_output, rows));
+      call.kernel(Block(workspace, arguments_.data() + call.first_input, call.first_output, rows));
     }
     take(Results(slots, first, rows));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -11,7 +12,9 @@
 namespace tabserve {
 
 // The kernels of a plan that some results depend on, with memory laid out for a block of rows.
-// Immutable, so threads may share it.
+// Each kernel runs just before the first that needs it, and memory is reused once it has been read,
+// so a column passes through all its steps while it is in the cache. Immutable, so threads may
+// share it.
 class Program {
  public:
   // The cells of one block, once every kernel has run on it.
@@ -52,16 +55,30 @@ class Program {
 
   size_t block_rows() const { return block_rows_; }
   double nanoseconds_per_row() const { return nanoseconds_per_row_; }
-  size_t kernel_count() const { return operations_.size(); }
+  size_t kernel_count() const { return calls_.size(); }
 
  private:
   struct Placement {
     Slot slot;
-    // For an input, the size of a cell. Otherwise the bytes that earlier slots take for each row.
+    // For an input, the size of a cell. Otherwise where it lies, in bytes for each row.
     size_t bytes;
   };
 
-  std::vector<Plan::Operation> operations_;
+  struct Call {
+    Kernel kernel;
+    // A position in arguments_.
+    uint32_t first_input;
+    Slot first_output;
+  };
+
+  // The operations that the slots depend on, each after those that it needs.
+  static std::vector<Plan::Operation> InOrderOfNeed(Plan& plan, std::span<const Slot> wanted);
+  // `is_external` marks the slots whose cells are the caller's.
+  void LayOut(std::span<const Plan::Operation> operations, std::span<const FieldKind> kinds,
+              std::span<const Slot> wanted, const std::vector<bool>& is_external);
+
+  std::vector<Call> calls_;
+  std::vector<Slot> arguments_;
   std::vector<Placement> inputs_;
   std::vector<Placement> computed_;
   size_t slot_count_ = 0;

@@ -71,10 +71,13 @@ absl::StatusOr<Dataset> RunPlan(
   }
   std::vector<Plan::Check> refusals;
   Schema checked;
+  refusals.reserve(plan.checks().size());
+  checked.reserve(plan.checks().size());
   for (const Plan::Check& check : plan.checks()) {
     if (check.kind == Plan::Check::kCountUnknown) continue;
-    refusals.push_back(check);
-    checked.push_back(check.field);
+    // Without its names and origins, which cost more to copy than a short column does to check.
+    checked.push_back({.kind = check.field.kind, .slot = check.field.slot});
+    refusals.push_back({check.kind, checked.back()});
   }
   if (cells_by_slot.size() == input.size() && checked.empty()) return result;
 
