@@ -1,10 +1,12 @@
 #include "tabserve/server/rpc/dispatcher.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 #include <vector>
 
 #include "tabserve/base/buffer.h"
+#include "tabserve/base/memory.h"
 
 namespace tabserve::server {
 namespace {
@@ -30,11 +32,7 @@ void FreeThreadMemory() {
 
 // The message in one padded piece, which lasts until the thread's next call.
 absl::string_view Flatten(const grpc::ByteBuffer& message) {
-  const size_t size = message.Length();
-  if (buffers.request.size() < size + kTextPadding) {
-    buffers.request = Buffer<char>(size + kTextPadding);
-  }
-  char* next = buffers.request.data();
+  char* next = RoomFor(message.Length() + kTextPadding, buffers.request);
   if (message.Dump(&buffers.slices).ok()) {
     for (const grpc::Slice& slice : buffers.slices) {
       next = std::copy_n(reinterpret_cast<const char*>(slice.begin()), slice.size(), next);
@@ -59,7 +57,10 @@ void Deliver(const Reply& reply, Exchange& exchange) {
     exchange.status = ToGrpc(reply.status, reply.bytes);
     return;
   }
-  const grpc::Slice slice(reply.bytes);
+  const grpc::Slice slice(reply.bytes.size());
+  auto* const bytes = const_cast<uint8_t*>(slice.begin());
+  AdviseFilling(bytes, slice.size());
+  std::memcpy(bytes, reply.bytes.data(), slice.size());
   grpc::ByteBuffer(&slice, 1).Swap(&exchange.response);
 }
 

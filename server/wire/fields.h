@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -44,31 +45,38 @@ absl::Status CatchMalformed(Decode decode) {
   }
 }
 
+// Consumes and returns the field at the start of `message`, if it is a text that has one byte of
+// tag and one of length, as nearly all have. The field's number is below 16. The request is padded,
+// so those two bytes can be read before they are known to be the message's.
+inline std::optional<absl::string_view> TakeShortText(absl::string_view& message, uint32_t field) {
+  const char* const start = message.data();
+  const size_t size = static_cast<uint8_t>(start[1]);
+  if (start[0] != static_cast<char>(Delimited(field)) || size >= 0x80 ||
+      size + 2 > message.size()) {
+    return std::nullopt;
+  }
+  message.remove_prefix(size + 2);
+  return absl::string_view(start + 2, size);
+}
+
 // Calls `take_text` with each text of the field, whose number is below 16, and `take_other` with a
 // reader that stands at any other field, which it must consume.
 template <typename TakeText, typename TakeOther>
 void WalkTexts(absl::string_view message, uint32_t field, TakeText take_text,
                TakeOther take_other) {
-  const char* next = message.data();
-  const char* const end = next + message.size();
-  const auto tag = static_cast<char>(Delimited(field));
-  while (next != end) {
-    // Nearly every text has one byte of tag and one of length. The request is padded, so the second
-    // byte can be read before it is known to be the message's.
-    const auto size = static_cast<uint8_t>(next[1]);
-    if (next[0] == tag && size < 0x80 && size + 2 <= end - next) [[likely]] {
-      take_text(absl::string_view(next + 2, size));
-      next += size + 2;
+  while (!message.empty()) {
+    if (const auto text = TakeShortText(message, field)) [[likely]] {
+      take_text(*text);
       continue;
     }
-    pbf_reader reader(next, end - next);
+    pbf_reader reader = ReaderOf(message);
     reader.next();
     if (reader.tag_and_type() == Delimited(field)) {
       take_text(TakeBytes(reader));
     } else {
       take_other(reader);
     }
-    next = end - reader.length();
+    message.remove_prefix(message.size() - reader.length());
   }
 }
 

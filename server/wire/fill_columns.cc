@@ -48,6 +48,18 @@ template <bool kHasNulls>
   return is_whole ? Outcome::kRead : Outcome::kWrongLength;
 }
 
+// Copies raw floating-point cells, which need no look at each. Returns false for any others.
+bool CopyRawFloats(const WireColumn& source, double* numbers) {
+  if (source.cells.field != 0 || numbers == nullptr) return false;
+  struct {
+    double* next;
+    void Put(double cell) { *next++ = cell; }
+  } sink{numbers};
+  if (source.element == Element::kDouble) ReadFixed<double>(source.cells.message, sink);
+  if (source.element == Element::kFloat) ReadFixed<float, double>(source.cells.message, sink);
+  return sink.next != numbers;
+}
+
 // A code too large for a Code becomes the largest, which no dictionary has.
 void ReadCodes(const FieldPath& path, std::span<Code> codes) {
   Code* out = codes.data();
@@ -116,7 +128,7 @@ absl::Status BatchFiller::FillColumns(const Job& job, Batch& batch) {
     if (source.flaw) {
       findings.Refuse(source.flaw->reason, source.name, std::nullopt,
                       [&] { return source.flaw->description; });
-    } else if (source.rows == batch.rows()) {
+    } else if (source.rows == batch.rows() && !CopyRawFloats(source, batch.NumbersOf(*column))) {
       RETURN_IF_ERROR(FillColumn(job, source, *column, batch));
     }
   }

@@ -1,4 +1,7 @@
 // The row form: one google.protobuf.Struct for each row.
+#include <cstring>
+#include <optional>
+
 #include "google/protobuf/struct.pb.h"
 
 #include "tabserve/base/status.h"
@@ -46,9 +49,26 @@ void ParseValue(absl::string_view message, Entry& entry) {
   }
 }
 
+constexpr uint32_t kKey = 1;
+constexpr uint32_t kValue = 2;
+
+// Reads an entry that is a short key and then a number or a short text, as nearly all are.
+std::optional<Entry> ParsePlainEntry(absl::string_view message) {
+  const std::optional<absl::string_view> key = TakeShortText(message, kKey);
+  if (!key || message.empty()) return std::nullopt;
+  std::optional<absl::string_view> value = TakeShortText(message, kValue);
+  if (!value || !message.empty() || value->empty()) return std::nullopt;
+  if (value->size() == 1 + sizeof(double) && value->front() == Fixed64(Value::kNumberValue)) {
+    Entry entry{.key = *key, .kind = Value::kNumberValue};
+    std::memcpy(&entry.number, value->data() + 1, sizeof(double));
+    return entry;
+  }
+  const std::optional<absl::string_view> text = TakeShortText(*value, Value::kStringValue);
+  if (!text || !value->empty()) return std::nullopt;
+  return Entry{.key = *key, .kind = Value::kStringValue, .text = *text};
+}
+
 Entry ParseEntry(absl::string_view message) {
-  constexpr uint32_t kKey = 1;
-  constexpr uint32_t kValue = 2;
   // An absent key is the empty one, and is padded like any other.
   Entry entry{.key = message.substr(0, 0)};
   for (pbf_reader reader = ReaderOf(message); reader.next();) {
@@ -65,8 +85,13 @@ Entry ParseEntry(absl::string_view message) {
 
 template <typename Take>
 void ForEachEntry(absl::string_view row, Take take) {
-  ForEachText({row, 0, Struct::kFieldsFieldNumber},
-              [&](absl::string_view entry) { take(ParseEntry(entry)); });
+  ForEachText({row, 0, Struct::kFieldsFieldNumber}, [&](absl::string_view message) {
+    if (const std::optional<Entry> entry = ParsePlainEntry(message)) [[likely]] {
+      take(*entry);
+    } else {
+      take(ParseEntry(message));
+    }
+  });
 }
 
 void SetCell(const Entry& entry, int column, size_t row, const Batch::Writer& writer,

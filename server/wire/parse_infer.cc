@@ -174,7 +174,9 @@ absl::Status ParseTensors(Request& request) {
       raw = request.raw_contents[raw_wanted - 1];
     }
     column.name = tensor.name;
-    column.flaw = Locate(tensor, raw, column);
+    if (std::optional<WireColumn::Flaw> flaw = Locate(tensor, raw, column)) {
+      column.flaw = std::make_unique<WireColumn::Flaw>(*std::move(flaw));
+    }
   }
   if (request.raw_contents.empty() || request.raw_contents.size() == raw_wanted) {
     return absl::OkStatus();

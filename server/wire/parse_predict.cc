@@ -14,8 +14,9 @@ using v1::PredictRequest;
 void AddCells(Element element, FieldPath cells, size_t count, WireColumn& column) {
   if (count == 0) return;
   if (column.rows > 0 && column.element != element) {
-    column.flaw = {Violation::kWrongType,
-                   "it has more than one of numbers, integers, booleans, texts and coded."};
+    column.flaw = std::make_unique<WireColumn::Flaw>(
+        WireColumn::Flaw{Violation::kWrongType,
+                         "it has more than one of numbers, integers, booleans, texts and coded."});
   }
   column.element = element;
   column.cells = cells;
@@ -45,7 +46,24 @@ void ParseColumnField(absl::string_view message, pbf_reader& reader, WireColumn&
   }
 }
 
+// Reads a column that is a short name, one packed run of doubles and nothing else, as nearly all of
+// a wide table's are. Its cells are then as good as raw. Returns false for any other column.
+bool ParsePlainColumn(absl::string_view message, WireColumn& column) {
+  const std::optional<absl::string_view> name = TakeShortText(message, Column::kNameFieldNumber);
+  if (!name || message.empty() || message[0] != Delimited(Column::kNumbersFieldNumber))
+    return false;
+  const char* numbers = message.data() + 1;
+  const char* const end = message.data() + message.size();
+  const uint64_t bytes = protozero::decode_varint(&numbers, end);
+  if (bytes != end - numbers || bytes % sizeof(double) != 0) return false;
+  column.name = *name;
+  column.cells.message = {numbers, bytes};
+  column.rows = bytes / sizeof(double);
+  return true;
+}
+
 void ParseColumn(absl::string_view message, WireColumn& column) {
+  if (ParsePlainColumn(message, column)) return;
   column.cells = {message, 0, Column::kNumbersFieldNumber};
   size_t texts = 0;
   WalkTexts(

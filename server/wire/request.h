@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -52,13 +52,13 @@ struct WireColumn {
   };
 
   absl::string_view name;
-  Element element = Element::kDouble;
-  // With no field, the message is the elements themselves, in Open Inference's raw form.
+  // With no field, the message is the elements themselves, as in Open Inference's raw form.
   FieldPath cells;
   // The number of cells. Only for raw texts is this still to be verified.
   size_t rows = 0;
+  std::unique_ptr<Flaw> flaw;
+  Element element = Element::kDouble;
   bool has_null_rows = false;
-  std::optional<Flaw> flaw;
 };
 
 // The views point into the request's bytes.

@@ -6,15 +6,15 @@
 #include <cstring>
 #include <limits>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/runtime/contract/column_matcher.h"
 #include "tabserve/runtime/math/vectorized.h"
 
 namespace tabserve {
 namespace {
 
-size_t CellBytesOf(const Contract::Column& column) {
-  if (column.type == ColumnType::kCategory) return sizeof(Code);
-  return column.type == ColumnType::kText ? sizeof(absl::string_view) : sizeof(double);
+bool IsOrdinary(double number, const Contract::Column& rule) {
+  return number >= rule.min && number <= rule.max && rule.missing_numbers.empty();
 }
 
 struct Strays {
@@ -25,7 +25,6 @@ struct Strays {
 
 // Its loop has no branch, so that it compiles to vector code.
 Strays CountStrays(std::span<const double> cells, double min, double max) {
-  if (cells.size() == 1 && cells[0] >= min && cells[0] <= max) return {};
   Strays strays;
   Vectorized([=, &strays] {
     size_t missing = 0, below = 0, above = 0, infinite = 0;
@@ -64,14 +63,11 @@ void Batch::Reset(const Contract& contract, size_t rows, const Options& options)
 
   // An even number of rows keeps doubles aligned after a column of codes.
   const size_t stride = rows + rows % 2;
-  size_t bytes = 0;
-  for (const Contract::Column& column : contract.columns()) bytes += stride * CellBytesOf(column);
-  if (storage_.size() < bytes) storage_ = Buffer<std::byte>(bytes);
+  const std::span<const size_t> offsets = contract.cell_offsets();
+  std::byte* const first = RoomFor(stride * offsets.back(), storage_);
   columns_.resize(contract.columns().size());
-  const std::byte* next = storage_.data();
-  for (int column = 0; column < columns_.size(); ++column) {
-    columns_[column] = next;
-    next += stride * CellBytesOf(rules(column));
+  for (size_t column = 0; column < columns_.size(); ++column) {
+    columns_[column] = first + stride * offsets[column];
   }
 }
 
@@ -81,7 +77,7 @@ Batch::Writer Batch::WriterOf(int column) {
   writer.column_ = column;
   writer.has_long_integers_ =
       rules(column).type == ColumnType::kCategory && rules(column).has_long_integers;
-  if (rules(column).type == ColumnType::kNumber) writer.numbers_ = mutable_cells<double>(column);
+  writer.numbers_ = NumbersOf(column);
   if (rules(column).type == ColumnType::kCategory) writer.codes_ = mutable_cells<Code>(column);
   writer.short_texts_ = rules(column).categories.short_texts();
   return writer;
@@ -120,11 +116,12 @@ void Batch::FillColumn(int column, const Table::Column& source) {
 
 void Batch::Finish() {
   for (int column = 0; column < columns_.size(); ++column) {
-    if (rules(column).type == ColumnType::kCategory) {
+    const Contract::Column& rule = rules(column);
+    if (rule.type == ColumnType::kCategory) {
       FinishCodes(column);
-    } else if (rules(column).type == ColumnType::kText) {
+    } else if (rule.type == ColumnType::kText) {
       FinishTexts(column);
-    } else {
+    } else if (rows_ != 1 || !IsOrdinary(cells<double>(column)[0], rule)) {
       FinishNumbers(column);
     }
   }
@@ -184,7 +181,7 @@ void Batch::FinishTexts(int column) {
 
 void Batch::KeepRows(std::span<const size_t> rows) {
   for (int column = 0; column < columns_.size(); ++column) {
-    const size_t size = CellBytesOf(rules(column));
+    const size_t size = CellBytes(FieldKindOf(rules(column).type));
     std::byte* first = mutable_cells<std::byte>(column);
     for (size_t kept = 0; kept < rows.size(); ++kept) {
       std::memmove(first + kept * size, first + rows[kept] * size, size);

@@ -99,6 +99,10 @@ class Batch {
   void SetPlaceholder(int column, size_t row);
 
   Writer WriterOf(int column);
+  // Where to write the cells of a column of numbers directly. Null for any other type of column.
+  double* NumbersOf(int column) {
+    return rules(column).type == ColumnType::kNumber ? mutable_cells<double>(column) : nullptr;
+  }
   // Sets a whole column to texts from `dictionary`, reading each only once. A code is a position in
   // the dictionary, or kMissingCode.
   void SetCoded(int column, std::span<const absl::string_view> dictionary,

@@ -10,17 +10,14 @@ namespace tabserve {
 
 void ColumnMatcher::Begin(const Scope& scope) {
   scope_ = scope;
+  names_ = scope.contract->reported_names().first(scope.contract->columns().size());
   short_names_ = scope.contract->short_names();
   seen_.assign(scope.contract->columns().size() + scope.contract->ignored_columns().size(), 0);
   matched_ = 0;
 }
 
-std::optional<int> ColumnMatcher::Match(absl::string_view name) {
-  const std::span<const Contract::Column> columns = scope_.contract->columns();
-  // Most callers keep the contract's order, and one comparison is cheaper than a hash.
-  const bool in_order = matched_ < columns.size() && columns[matched_].name == name;
-  const std::optional<int> position =
-      in_order ? static_cast<int>(matched_) : scope_.contract->Find(name);
+std::optional<int> ColumnMatcher::LookUp(absl::string_view name) {
+  const std::optional<int> position = scope_.contract->Find(name);
   if (!position) {
     RefuseUnknown(name);
     return std::nullopt;
@@ -31,7 +28,7 @@ std::optional<int> ColumnMatcher::Match(absl::string_view name) {
     return std::nullopt;
   }
   seen_[*position] = 1;
-  if (*position >= columns.size()) return std::nullopt;
+  if (*position >= names_.size()) return std::nullopt;
   ++matched_;
   return position;
 }
@@ -41,8 +38,7 @@ void ColumnMatcher::RefuseUnknown(absl::string_view name) {
   if (contract.ignores_extra_columns()) return;
   if (std::binary_search(scope_.tolerated.begin(), scope_.tolerated.end(), name)) return;
   scope_.findings->Refuse(Violation::kUnknownColumn, name, scope_.row, [&] {
-    const auto names = contract.reported_names().first(contract.columns().size());
-    const std::string hint = DidYouMean(name, names);
+    const std::string hint = DidYouMean(name, names_);
     return absl::StrCat("the model has no such column.", hint.empty() ? " Leave it out." : hint);
   });
 }

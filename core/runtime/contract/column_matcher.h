@@ -35,12 +35,19 @@ class ColumnMatcher {
   void Begin(const Scope& scope);
   // The contract's column of that name. Empty if the name is ignored, or is refused as unknown or
   // repeated.
-  std::optional<int> Match(absl::string_view name);
+  std::optional<int> Match(absl::string_view name) {
+    // Most callers keep the contract's order, and one comparison is cheaper than a hash.
+    if (matched_ < names_.size() && names_[matched_] == name && seen_[matched_] == 0) [[likely]] {
+      seen_[matched_] = 1;
+      return static_cast<int>(matched_++);
+    }
+    return LookUp(name);
+  }
   // The same, and faster for names in no fixed order. The name must be padded: see kTextPadding.
   std::optional<int> MatchPadded(absl::string_view name) {
     const Code column = short_names_.Find(name);
     if (column < 0 || seen_[column] != 0) [[unlikely]]
-      return Match(name);
+      return LookUp(name);
     seen_[column] = 1;
     ++matched_;
     return column;
@@ -51,9 +58,11 @@ class ColumnMatcher {
   bool matched(int column) const { return seen_[column] != 0; }
 
  private:
+  std::optional<int> LookUp(absl::string_view name);
   void RefuseUnknown(absl::string_view name);
 
   Scope scope_;
+  std::span<const std::string> names_;
   ShortTexts::View short_names_;
   // For each of the contract's columns, then each of its ignored ones.
   std::vector<uint8_t> seen_;

@@ -70,6 +70,8 @@ absl::StatusOr<Contract> Contract::Create(const fitted::Contract& contract) {
       return InputError("the contract has the column ", Quote(stored.name()), " twice");
     }
     ASSIGN_OR_RETURN(Column column, Within("column " + Quote(stored.name()), CreateColumn(stored)));
+    result.cell_offsets_.push_back(result.cell_offsets_.back() +
+                                   CellBytes(FieldKindOf(column.type)));
     result.columns_.push_back(std::move(column));
     result.reported_names_.push_back(stored.name());
   }

@@ -47,6 +47,9 @@ class Contract {
   std::span<const std::string> ignored_columns() const { return ignored_columns_; }
   bool ignores_extra_columns() const { return ignores_extra_columns_; }
 
+  // For each column, the bytes that one row's cells take before it; then those of the whole row.
+  std::span<const size_t> cell_offsets() const { return cell_offsets_; }
+
   // Those of columns() and of ignored_columns().
   std::vector<std::string> KnownNames() const;
 
@@ -70,6 +73,7 @@ class Contract {
 
  private:
   std::vector<Column> columns_;
+  std::vector<size_t> cell_offsets_ = {0};
   std::vector<std::string> ignored_columns_;
   bool ignores_extra_columns_ = false;
   std::vector<std::string> reported_names_;
