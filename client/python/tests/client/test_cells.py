@@ -42,6 +42,26 @@ def test_numpy_types(client, check, orders):
 
 def test_many_floats(client, check, wide):
     check(client.predict("wide", wide), "wide", wide)
+    assert client.predict("wide", wide[:0]).empty
+
+
+def test_many_floats_in_parts(connect, address, check, wide):
+    with connect(address, part_rows=17) as client:
+        check(client.predict("wide", wide[::-1]), "wide", wide[::-1])
+
+
+def test_many_floats_beside_a_column_of_mixed_types(client, check, wide):
+    rows = wide.astype({"x5": object})
+    rows.loc[3, "x5"] = "many"
+    answers = client.predict("wide", rows, partial=True)
+    assert answers.pop("refusal").dropna().to_dict() == {3: "x5: wrong_type"}
+    check(answers.drop(index=3), "wide", wide.drop(index=3))
+
+
+@pytest.mark.parametrize("name", ["x1", "kind"])
+def test_a_name_repeated_among_many_floats_is_refused(client, wide, name):
+    with pytest.raises(tabserve.ContractError, match=f"'{name}': it is given more than once"):
+        client.predict("wide", wide.rename(columns={"x9": name}))
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,8 @@ def predict(rows: Rows, part_rows: int, **header: Any) -> Dialogue[pd.DataFrame]
     table = Table(rows)
     answers = Answers()
     for part in table.parts(part_rows, PART_BYTES):
-        request = messages.PredictRequest(**header)
-        table.write(part, request)
-        reply = yield Rpc("Predict", request.SerializeToString(), part.start, table.needs_rows)
+        request = table.encode(part, messages.PredictRequest(**header))
+        reply = yield Rpc("Predict", request, part.start, table.needs_rows)
         response = messages.PredictResponse.FromString(reply)
         # The version that answers the first part answers them all.
         header["version"] = response.version

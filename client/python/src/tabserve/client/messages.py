@@ -46,6 +46,7 @@ def _message_class(name: str) -> Any:
     return message_factory.GetMessageClass(_POOL.FindMessageTypeByName(name))
 
 
+Column = _message_class("tabserve.v1.Column")
 PredictRequest = _message_class("tabserve.v1.PredictRequest")
 PredictResponse = _message_class("tabserve.v1.PredictResponse")
 GetModelRequest = _message_class("tabserve.v1.GetModelRequest")

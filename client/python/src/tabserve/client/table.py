@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from tabserve.client.columns import (
     column_of_floats,
 )
 from tabserve.client.errors import ContractError, Violation
+from tabserve.client.floats import Floats
 from tabserve.client.messages import pack_doubles, pack_varints
 
 Rows = pd.DataFrame | Iterable[Mapping[str, Any]]
@@ -28,11 +29,14 @@ ONE_BYTE_CODES = 128
 FLOAT_TYPES = (np.dtypes.Float32DType, np.dtypes.Float64DType)
 FEWEST_FLOATS_IN_BULK = 20
 LARGEST_EXACT_DOUBLE = 2**53
+NO_FLOATS = Floats((), np.empty((0, 0)))
 
 
 class Table:
     def __init__(self, rows: Rows) -> None:
         self._columns: dict[str, Column] = {}
+        # Those of a wide frame, which are not among the other columns.
+        self._floats = NO_FLOATS
         # For each name that only some dicts have, which of them do.
         self._presence: dict[str, list[bool]] = {}
         self.index: pd.Index[Any]
@@ -43,25 +47,27 @@ class Table:
         # The slow form lets the server blame the very rows that lack a key or have a stray type.
         self.needs_rows = (
             bool(self._presence)
-            or not self._columns
+            or not (self._columns or self._floats.names)
             or any(column.kind is Kind.MIXED for column in self._columns.values())
         )
+        if self.needs_rows:
+            for name, cells in zip(self._floats.names, self._floats.columns, strict=True):
+                self._add(name, column_of_floats, cells)
+            self._floats = NO_FLOATS
 
     def _add_frame(self, rows: pd.DataFrame) -> None:
         self.index = rows.index
         # Taking out a Series costs more than sending its cells, so many floats come out as one.
         are_floats = np.array([type(dtype) in FLOAT_TYPES for dtype in rows.dtypes.tolist()], bool)
-        if are_floats.sum() < FEWEST_FLOATS_IN_BULK:
-            for name, series in rows.items():
-                self._add(str(name), column_of_array, series.array)
-            return
-        floats = iter(rows.iloc[:, are_floats].to_numpy(np.float64).T)
-        others = (series.array for _, series in rows.iloc[:, ~are_floats].items())
-        for name, is_float in zip(rows.columns.tolist(), are_floats, strict=True):
-            if is_float:
-                self._add(str(name), column_of_floats, next(floats))
-            else:
-                self._add(str(name), column_of_array, next(others))
+        if are_floats.sum() >= FEWEST_FLOATS_IN_BULK:
+            names = list(map(str, rows.columns.tolist()))
+            # Otherwise `_add` gets to name the culprit.
+            if len(set(names)) == len(names):
+                floats = rows if are_floats.all() else rows.iloc[:, are_floats]
+                self._floats = Floats(tuple(compress(names, are_floats)), floats.to_numpy().T)
+                rows = rows.iloc[:, ~are_floats]
+        for name, series in rows.items():
+            self._add(str(name), column_of_array, series.array)
 
     def _add_records(self, rows: Iterable[Mapping[str, Any]]) -> None:
         records = list(rows)
@@ -96,7 +102,7 @@ class Table:
         if rows <= 1:
             yield slice(0, rows)
             return
-        row_bytes = CELL_BYTES * len(self._columns)
+        row_bytes = CELL_BYTES * (len(self._columns) + len(self._floats.names))
         row_bytes += sum(map(len, self._columns)) if self.needs_rows else 0
         sizes = np.full(rows, row_bytes, np.int64)
         for column in self._columns.values():
@@ -110,11 +116,17 @@ class Table:
             yield slice(begin, end)
             begin = end
 
-    def write(self, part: slice, request: Any) -> None:
-        if not self.needs_rows:
+    def encode(self, part: slice, request: Any) -> bytes:
+        """The request, with those rows added to it."""
+        if self.needs_rows:
+            self._write_rows(part, request)
+        else:
             for name, column in self._columns.items():
                 _write_column(column, part, request.columns.add(name=name))
-            return
+        # Protobuf reads messages that follow one another as one.
+        return b"".join([*self._floats.encode(part), request.SerializeToString()])
+
+    def _write_rows(self, part: slice, request: Any) -> None:
         rows = {row: request.rows.add().fields for row in range(part.start, part.stop)}
         for name, column in self._columns.items():
             presence = self._presence.get(name)
