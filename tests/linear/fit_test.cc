@@ -10,6 +10,7 @@
 #include "tabserve/v1/fitted/linear.pb.h"
 #include "tests/support/datasets.h"
 #include "tests/support/status_matchers.h"
+#include "tests/support/vector_targets.h"
 
 namespace tabserve::testing {
 namespace {
@@ -105,6 +106,24 @@ TEST(LogisticRegression, ReachesTheOptimumOfEveryPenalty) {
       }
     }
   }
+}
+
+// Past 500 numbers, the Hessian is taken from rounded rows.
+TEST(LogisticRegression, ReachesTheOptimumOfAWideTableOnEveryTarget) {
+  const Problem problem =
+      WithWeights(RandomProblem({.rows = 403, .numbers = 522, .indicator_groups = 2}));
+  const std::pair<std::string, Optimum> cases[] = {
+      {"", {.l2 = 1}},
+      {"C: 100 fit_intercept: false", {.l2 = 0.01, .has_intercept = false}},
+      {"C: 2 l1_ratio: 0.25", {.l1 = 0.125, .l2 = 0.375}}};
+  for (const auto& [settings, optimum] : cases) {
+    SCOPED_TRACE(settings);
+    Remarks remarks;
+    ExpectOptimal(Fit<spec::LogisticRegression>(settings, problem, &remarks), problem, optimum);
+    EXPECT_THAT(remarks.warnings, IsEmpty());
+  }
+  ForEachVectorTarget(
+      [&] { ExpectOptimal(Fit<spec::LogisticRegression>("", problem), problem, {.l2 = 1}); });
 }
 
 // As after `drop: first`, or a selector that keeps part of a group.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/runtime/math/product.h"
 #include "tabserve/train/parallel.h"
 
@@ -51,7 +52,7 @@ Design::Design(const Dataset& data, bool has_intercept)
     }
   }
 
-  numbers_.resize(RoundUp(rows_, kTileRows) * dense_);
+  RoomFor(RoundUp(rows_, kTileRows) * dense_, numbers_);
   for (size_t row = 0; row < rows_; row += kTileRows) {
     std::fill_n(&numbers_[row * dense_], kTileRows, has_intercept ? 1 : 0);
   }
@@ -107,7 +108,7 @@ Design::Tile Design::TileAt(size_t index) const {
 double Design::SumOverTiles(size_t work_per_row, size_t scratch_per_row, Vector& out,
                             absl::FunctionRef<double(const Tile&, double*, double*)> add) const {
   // Each part must be worth a task, and worth its own copy of the sums.
-  const size_t tiles = (rows_ + kTileRows - 1) / kTileRows;
+  const size_t tiles = this->tiles();
   const size_t worthwhile = rows_ * work_per_row / std::max<size_t>(100'000, 16 * out.size());
   const size_t affordable = (size_t{1} << 23) / out.size();
   const size_t parts =
@@ -178,6 +179,11 @@ void Design::AddTransposed(const Tile& tile, const double* factors, size_t score
                 .out = sums,
                 .out_stride = scores});
   }
+  AddIndicators(tile, factors, scores, sums);
+}
+
+void Design::AddIndicators(const Tile& tile, const double* factors, size_t scores,
+                           double* sums) const {
   AddScattered(tile.indicators, factors, scores, sums, scores);
   std::fill_n(sums + dense_ * scores, scores, 0);
 }

@@ -65,6 +65,8 @@ class Design {
   fitted::LinearModel ToModel(const Vector& coefficients) const;
 
  private:
+  friend class RoundedDesign;
+
   struct Tile {
     size_t first_row;
     size_t rows;
@@ -76,6 +78,7 @@ class Design {
   void CopyNumbers(std::span<const double> cells, size_t feature);
   void CopyIndicators(const Dataset& data, std::span<const size_t> fields,
                       std::span<const size_t> first_features);
+  size_t tiles() const { return (rows_ + kTileRows - 1) / kTileRows; }
   Tile TileAt(size_t index) const;
   // Lets `add` add each tile's share to `out`, on all threads but in a fixed order.
   double SumOverTiles(
@@ -83,6 +86,8 @@ class Design {
       absl::FunctionRef<double(const Tile&, double* scratch, double* sums)> add) const;
   void Multiply(const Tile& tile, const Vector& coefficients, double* scores) const;
   void AddTransposed(const Tile& tile, const double* factors, size_t scores, double* sums) const;
+  // The part of that which concerns the groups.
+  void AddIndicators(const Tile& tile, const double* factors, size_t scores, double* sums) const;
 
   size_t rows_;
   bool has_intercept_;

@@ -5,6 +5,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tabserve/train/linear/solver/kernels.cc"
+#include "hwy/cache_control.h"
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
@@ -27,6 +28,55 @@ double DotVectors(const double* a, const double* b, size_t size) {
   double sum = hn::GetLane(hn::SumOfLanes(d, hn::Add(even, odd)));
   for (; i < size; ++i) sum += a[i] * b[i];
   return sum;
+}
+
+// Taking several rows together shares the loads of `direction` and of `sums` among them.
+template <size_t kRows>
+void ProjectTogether(const float* cells, size_t width, const double* direction,
+                     const double* weights, double* scores, double* sums) {
+  const hn::ScalableTag<double> d;
+  const hn::Rebind<float, decltype(d)> floats;
+  const size_t whole = width - width % hn::Lanes(d);
+  const auto load = [&](size_t row, size_t i) HWY_ATTR {
+    return hn::PromoteTo(d, hn::LoadU(floats, cells + row * width + i));
+  };
+  hn::Vec<decltype(d)> totals[kRows];
+  for (auto& total : totals) total = hn::Zero(d);
+  for (size_t i = 0; i < whole; i += hn::Lanes(d)) {
+    const auto along = hn::LoadU(d, direction + i);
+    HWY_UNROLL(8)
+    for (size_t row = 0; row < kRows; ++row) {
+      totals[row] = hn::MulAdd(load(row, i), along, totals[row]);
+    }
+  }
+  HWY_UNROLL(8)
+  for (size_t row = 0; row < kRows; ++row) {
+    double score = scores[row] + hn::GetLane(hn::SumOfLanes(d, totals[row]));
+    for (size_t i = whole; i < width; ++i) score += cells[row * width + i] * direction[i];
+    scores[row] = score *= weights[row];
+    for (size_t i = whole; i < width; ++i) sums[i] += score * cells[row * width + i];
+    totals[row] = hn::Set(d, score);
+  }
+  for (size_t i = 0; i < whole; i += hn::Lanes(d)) {
+    auto sum = hn::LoadU(d, sums + i);
+    HWY_UNROLL(8)
+    for (size_t row = 0; row < kRows; ++row) sum = hn::MulAdd(load(row, i), totals[row], sum);
+    hn::StoreU(sum, d, sums + i);
+    // Memory would otherwise be idle during this loop.
+    hwy::Prefetch(cells + kRows * (width + i));
+  }
+}
+
+void ProjectRows(FloatRows at, const double* direction, const double* weights, double* scores,
+                 double* sums) {
+  constexpr size_t kRows = 4;
+  for (size_t row = 0; row < at.rows;) {
+    const float* cells = at.cells + row * at.width;
+    const bool has_enough = row + kRows <= at.rows;
+    (has_enough ? ProjectTogether<kRows> : ProjectTogether<1>)(cells, at.width, direction,
+                                                               weights + row, scores + row, sums);
+    row += has_enough ? kRows : 1;
+  }
 }
 
 // Calls `visit` with up to kMost groups at a time, and with their number as a constant. Unrolled
@@ -137,12 +187,18 @@ HWY_AFTER_NAMESPACE();
 namespace tabserve::linear {
 
 HWY_EXPORT(DotVectors);
+HWY_EXPORT(ProjectRows);
 HWY_EXPORT(GatherRows);
 HWY_EXPORT(ScatterRows);
 HWY_EXPORT(ScatterPairs);
 
 double Dot(const double* a, const double* b, size_t size) {
   return HWY_DYNAMIC_DISPATCH(DotVectors)(a, b, size);
+}
+
+void AddWeightedProjections(FloatRows rows, const double* direction, const double* weights,
+                            double* scores, double* sums) {
+  HWY_DYNAMIC_DISPATCH(ProjectRows)(rows, direction, weights, scores, sums);
 }
 
 void AddGathered(const Indicators& indicators, const double* table, size_t width, double* out) {

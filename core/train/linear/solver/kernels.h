@@ -15,7 +15,18 @@ struct Indicators {
   size_t stride;
 };
 
+struct FloatRows {
+  const float* cells;
+  size_t rows;
+  size_t width;
+};
+
 double Dot(const double* a, const double* b, size_t size);
+
+// For each row x: adds x . direction to its score, multiplies that by its weight, and adds the
+// result times x to `sums`.
+void AddWeightedProjections(FloatRows rows, const double* direction, const double* weights,
+                            double* scores, double* sums);
 
 // Adds to each row of `out` the rows of `table` that its indicators name. Rows are `width` long.
 void AddGathered(const Indicators& indicators, const double* table, size_t width, double* out);

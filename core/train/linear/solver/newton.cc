@@ -48,7 +48,10 @@ Vector Damping(const Design& design) {
 }  // namespace
 
 NewtonSolver::NewtonSolver(const Design& design, Loss& loss)
-    : design_(design), loss_(loss), preconditioner_(design, loss) {}
+    : design_(design),
+      loss_(loss),
+      hessian_(design, loss),
+      preconditioner_(design, loss, hessian_) {}
 
 void NewtonSolver::Restart() { coefficients_.clear(); }
 
@@ -61,6 +64,7 @@ Solution NewtonSolver::Minimize(Strength strength, Stopping stopping) {
     preconditioner_.KeepGrams();
   }
   strength_ = strength;
+  hessian_.AllowRounding(strength.l2 > 0);
   damping_ = strength.l2 > 0 ? Vector() : Damping(design_);
   factor_age_ = kOutdated;
   Penalty penalty(design_, loss_.scores(), strength);
@@ -210,13 +214,7 @@ double NewtonSolver::Precondition(const Vector& residual, Vector& out) const {
 }
 
 void NewtonSolver::MultiplyByHessian(const Vector& direction, Vector& out) {
-  design_.Sweep(
-      direction,
-      [&](size_t first_row, std::span<double> changes) {
-        loss_.ApplyCurvature(first_row, changes);
-        return 0.0;
-      },
-      out);
+  hessian_.Multiply(direction, out);
   for (size_t i = 0; i < out.size(); ++i) out[i] += penalty_curvature_[i] * direction[i];
   ++sweeps_;
 }

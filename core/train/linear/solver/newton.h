@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "tabserve/train/linear/solver/design.h"
+#include "tabserve/train/linear/solver/hessian.h"
 #include "tabserve/train/linear/solver/loss.h"
 #include "tabserve/train/linear/solver/penalty.h"
 #include "tabserve/train/linear/solver/preconditioner.h"
@@ -58,6 +59,7 @@ class NewtonSolver {
 
   const Design& design_;
   Loss& loss_;
+  Hessian hessian_;
   Preconditioner preconditioner_;
 
   Vector coefficients_;

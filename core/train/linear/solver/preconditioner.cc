@@ -36,28 +36,22 @@ Vector Cholesky(const Vector& gram, const Eigen::VectorXd& extra) {
 
 }  // namespace
 
-Preconditioner::Preconditioner(const Design& design, const Loss& loss)
-    : design_(design), loss_(loss) {
+Preconditioner::Preconditioner(const Design& design, const Loss& loss, Hessian& hessian)
+    : design_(design), loss_(loss), hessian_(hessian) {
   const auto most_features = static_cast<size_t>(std::sqrt(1.0 * kMostFactorCells / blocks()));
   const size_t fewest_features = design.PrefixWith(0).features;
   if (fewest_features > most_features) {
-    factor_cost_ = std::numeric_limits<double>::infinity();
+    factor_cycles_ = std::numeric_limits<double>::infinity();
     return;
   }
   prefix_ = design.PrefixWith(std::min(kMostFactoredIndicators, most_features - fewest_features));
 
-  // Rough counts of processor cycles.
   const double rows = design.rows();
   const double dense = design.dense_features();
   const double groups = prefix_.groups;
   const double size = prefix_.features;
-  // A tile of very many numbers outgrows the cache, and a sweep with one score then waits on
-  // memory.
-  const double per_number = dense > 500 && loss.scores() == 1 ? 2 : 0.5;
-  const double sweep =
-      rows * (8 + dense * per_number + 2 * design.groups()) + 4 * design.features();
   const double gram = rows * (dense * (2 + dense / 14 + groups / 3) + groups * groups / 2);
-  factor_cost_ = (gram + size * size * (2 + size / 16)) * blocks() / (sweep * loss.scores());
+  factor_cycles_ = (gram + size * size * (2 + size / 16)) * blocks();
 }
 
 bool Preconditioner::is_complete() const {
@@ -73,7 +67,8 @@ void Preconditioner::LossHasMoved() {
 void Preconditioner::UpdateDiagonal(const Vector& extra) {
   if (factored_features() == design_.features()) return;
   if (loss_diagonal_.empty()) {
-    loss_diagonal_ = design_.Diagonal(loss_.scores(), std::bind_front(&Loss::GetCurvature, &loss_));
+    loss_diagonal_ = hessian_.Diagonal();
+    if (!is_factored() && loss_.kind() == Loss::Kind::kLogistic) Center();
   }
   inverse_diagonal_.resize(extra.size());
   for (size_t i = 0; i < extra.size(); ++i) {
@@ -81,7 +76,25 @@ void Preconditioner::UpdateDiagonal(const Vector& extra) {
   }
 }
 
+// Features that are all a little off center add up to one direction of huge curvature, which costs
+// conjugate gradients about half of their sweeps. Eliminating the intercept first removes it.
+void Preconditioner::Center() {
+  means_.clear();
+  const double total = loss_diagonal_[0];
+  if (!(total > 1e-100)) return;
+  Vector intercept(design_.features());
+  intercept[0] = 1 / total;
+  hessian_.Multiply(intercept, means_);
+  means_[0] = 0;
+  for (size_t i = 0; i < means_.size(); ++i) {
+    double& curvature = loss_diagonal_[i];
+    curvature = std::max(curvature - total * means_[i] * means_[i], 1e-6 * curvature);
+  }
+}
+
 void Preconditioner::Factor(const Vector& extra) {
+  if (!means_.empty()) loss_diagonal_.clear();
+  means_.clear();
   if (!are_grams_current_) grams_.clear();
   are_grams_current_ = true;
   grams_.resize(blocks());
@@ -100,7 +113,9 @@ void Preconditioner::Factor(const Vector& extra) {
 void Preconditioner::Apply(Vector& values) const {
   const size_t scores = loss_.scores();
   const size_t size = factored_features();
+  for (size_t i = 1; i < means_.size(); ++i) values[i] -= means_[i] * values[0];
   for (size_t i = size * scores; i < values.size(); ++i) values[i] *= inverse_diagonal_[i];
+  values[0] -= Dot(means_.data(), values.data(), means_.size());
   if (size == 0) return;
   Eigen::VectorXd column(size);
   for (size_t score = 0; score < scores; ++score) {
