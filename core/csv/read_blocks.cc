@@ -168,6 +168,7 @@ absl::Status ReadBlocks(
     const auto names = std::span(scanner.layout().names).subspan(scanner.layout().index_columns);
     ASSIGN_OR_RETURN(std::vector<WantedColumn> wanted, choose(names));
     ASSIGN_OR_RETURN(const std::vector<size_t> positions, MatchNames(names, wanted));
+    scanner.EnlargeWideChunks();
     BlockReader reader(scanner, options, std::move(wanted), positions);
     const auto convert = [&](const Rows& rows, size_t lane) { reader.Convert(rows, lane); };
     const auto collect = [&](const Rows& rows, size_t lane) -> absl::Status {

@@ -61,12 +61,16 @@ absl::StatusOr<Scanner> Scanner::Open(InputFile& file, const Options& options) {
   RETURN_IF_ERROR(scanner.ReadHead());
   ASSIGN_OR_RETURN(scanner.layout_,
                    DetectLayout({scanner.head_.data(), scanner.head_.size()}, options));
-  scanner.chunk_bytes_ =
-      std::clamp(scanner.layout_.names.size() * kChunkBytesPerColumn, kChunkBytes, kMostChunkBytes);
+  scanner.SizeChunks(1);
   if (!scanner.has_ended_) {
     scanner.lanes_ = std::min(tbb::this_task_arena::max_concurrency(), kMostThreads) + 1;
   }
   return scanner;
+}
+
+void Scanner::SizeChunks(size_t column_weight) {
+  const size_t bytes = layout_.names.size() * column_weight * kChunkBytesPerColumn;
+  chunk_bytes_ = std::clamp(bytes, kChunkBytes, kMostChunkBytes);
 }
 
 absl::Status Scanner::ReadHead() {

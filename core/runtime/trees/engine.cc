@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "tabserve/runtime/math/vectorized.h"
 #include "tabserve/runtime/trees/sweep.h"
 
 namespace tabserve::trees {
@@ -210,12 +211,20 @@ void Engine::AddLeaves(const Group& group, const uint32_t* leaves, RowRange rows
     const auto add = layout_.sums_in_float32 ? AddLeafValues<float> : AddLeafValues<double>;
     return add(nodes, {leaves, end}, {sums, rows.count});
   }
-  for (size_t row = 0; row < rows.count; ++row, sums += width) {
-    for (size_t i = row; i < end; i += rows.count) {
-      const double* __restrict values = &layout_.leaf_values[nodes[leaves[i]].operand];
-      for (size_t score = 0; score < width; ++score) sums[score] += values[score];
+  const auto values_of = [&](size_t i) { return &layout_.leaf_values[nodes[leaves[i]].operand]; };
+  Vectorized([&] {
+    constexpr size_t kLeavesAhead = 4;
+    constexpr size_t kValuesInLine = 8;
+    for (size_t first = 0; first < end; first += rows.count) {
+      for (size_t row = 0; row < rows.count; ++row) {
+        const double* ahead = values_of(std::min(first + row + kLeavesAhead, end - 1));
+        for (size_t i = 0; i < width; i += kValuesInLine) __builtin_prefetch(ahead + i);
+        const double* __restrict values = values_of(first + row);
+        double* __restrict own = sums + row * width;
+        for (size_t score = 0; score < width; ++score) own[score] += values[score];
+      }
     }
-  }
+  });
 }
 
 }  // namespace tabserve::trees

@@ -21,8 +21,11 @@ inline uint32_t FollowList(const Layout& layout, const Node& node, const uint64_
   return node.next + (length == 1 && *first == place);
 }
 
-// Each pass takes every walker two nodes further and drops those that have arrived, with no branch
-// that depends on the data. Walkers are independent, so their cache misses overlap.
+constexpr int kStepsPerPass = 2;
+
+// Each pass takes every walker a few nodes further and drops those that have arrived, with no
+// branch that depends on the data. A walker's next node is fetched while all the others take their
+// step.
 template <typename Step>
 void Walk(const Layout& layout, const uint64_t* cells, size_t rows, std::span<uint32_t> nodes,
           Walker* walkers, Step follow) {
@@ -38,9 +41,11 @@ void Walk(const Layout& layout, const uint64_t* cells, size_t rows, std::span<ui
   }
   while (count > 0) {
     const std::span<Walker> pass(walkers, count);
-    for (Walker& walker : pass) {
-      walker.node = follow(all[follow(all[walker.node], walker.cells)], walker.cells);
-      __builtin_prefetch(all + walker.node);
+    for (int step = 0; step < kStepsPerPass; ++step) {
+      for (Walker& walker : pass) {
+        walker.node = follow(all[walker.node], walker.cells);
+        __builtin_prefetch(all + walker.node);
+      }
     }
     // In a loop of its own, so that no step waits to learn where an earlier walker is stored.
     count = 0;
