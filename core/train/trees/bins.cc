@@ -7,6 +7,7 @@
 
 #include "hwy/contrib/sort/vqsort.h"
 
+#include "tabserve/base/memory.h"
 #include "tabserve/runtime/trees/layout.h"
 #include "tabserve/runtime/trees/ranks.h"
 #include "tabserve/train/parallel.h"
@@ -86,7 +87,8 @@ Bins NumberBins(std::span<const double> numbers, int feature, size_t most_bins) 
 
 template <typename Cell, typename BinOf>
 BinnedColumn<Cell> BinCodes(Bins bins, std::span<const Code> codes, BinOf bin_of) {
-  Buffer<Cell> cells(codes.size());
+  Buffer<Cell> cells;
+  RoomFor(codes.size(), cells);
   std::ranges::transform(codes, cells.begin(), bin_of);
   return {std::move(bins), std::make_shared<const Buffer<Cell>>(std::move(cells))};
 }
@@ -155,7 +157,8 @@ BinnedColumn<Cell> BinNumbers(std::span<const double> numbers, int feature, int 
 
   constexpr size_t kChunk = 1024;
   int32_t ranks[kChunk];
-  Buffer<Cell> cells(numbers.size());
+  Buffer<Cell> cells;
+  RoomFor(numbers.size(), cells);
   for (size_t first = 0; first < numbers.size(); first += kChunk) {
     const size_t count = std::min(kChunk, numbers.size() - first);
     table.Rank(numbers.subspan(first, count), bins.number_bins(), ranks);

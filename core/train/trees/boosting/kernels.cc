@@ -5,6 +5,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tabserve/train/trees/boosting/kernels.cc"
+#include "hwy/cache_control.h"
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
@@ -62,12 +63,18 @@ alignas(32) constexpr auto kMembers = [] {
 }();
 
 size_t PartitionRows(std::span<RowIndex> rows, const Fork& fork, RowIndex* scratch) {
+  constexpr size_t kRowsAhead = 256;
   const hn::CappedTag<RowIndex, 8> d;
   const size_t lanes = hn::Lanes(d);
   const uint8_t* cells = fork.cells;
   size_t left = 0;
   size_t i = 0;
   for (; i + lanes <= rows.size(); i += lanes) {
+    // In a deep leaf of a long table, each few rows are in a cache line of their own.
+    if (i + kRowsAhead + lanes <= rows.size()) {
+      hwy::Prefetch(cells + rows[i + kRowsAhead]);
+      hwy::Prefetch(cells + rows[i + kRowsAhead + lanes / 2]);
+    }
     size_t set = 0;
 #pragma GCC unroll 8
     for (size_t lane = lanes; lane > 0; --lane)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tabserve/base/memory.h"
 #include "tabserve/base/random.h"
 
 namespace tabserve::trees {
@@ -9,6 +10,8 @@ namespace {
 
 // Shards take turns at stretches of rows, so that a sorted table still spreads each leaf evenly.
 constexpr size_t kStretchRows = 1024;
+// The scores of this many rows fit the second-level cache.
+constexpr size_t kBandRows = 16 * kStretchRows;
 
 // Sends each row to one of two lists without a branch, by writing it to both.
 struct Dealer {
@@ -27,9 +30,8 @@ struct Dealer {
 Shard::Shard(size_t rows, size_t index, size_t count)
     : table_rows_(rows), index_(index), count_(count) {
   const size_t most_rows = std::min(rows, rows / count + kStretchRows);
-  grown_.rows.resize(most_rows);
-  carried_.rows.resize(most_rows);
-  scratch_.resize(most_rows);
+  for (Buffer<RowIndex>* list : {&grown_.rows, &carried_.rows, &scratch_})
+    RoomFor(most_rows, *list);
 }
 
 void Shard::Reset(const Bag& bag) {
@@ -61,10 +63,19 @@ void Shard::Split(int leaf, const Fork& fork) {
 }
 
 void Shard::AddValues(std::span<const double> values, double* scores) const {
+  // Every leaf has rows all over the table. They go through it together, a band at a time, so that
+  // each score comes from memory once.
+  const size_t band_rows = count_ * kBandRows;
   for (const Rows* part : {&grown_, &carried_}) {
-    for (size_t leaf = 0; leaf < values.size(); ++leaf) {
-      const double value = values[leaf];
-      for (const RowIndex row : part->leaves[leaf]) scores[row] += value;
+    std::vector<std::span<RowIndex>> remaining = part->leaves;
+    for (size_t first = 0; first < table_rows_; first += band_rows) {
+      for (size_t leaf = 0; leaf < values.size(); ++leaf) {
+        const std::span<RowIndex> rows = remaining[leaf];
+        const double value = values[leaf];
+        size_t i = 0;
+        for (; i < rows.size() && rows[i] < first + band_rows; ++i) scores[rows[i]] += value;
+        remaining[leaf] = rows.subspan(i);
+      }
     }
   }
 }
