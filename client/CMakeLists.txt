@@ -1,6 +1,6 @@
 tabserve_library(client FOLDER library
-  PUBLIC tabserve::prediction_proto absl::status absl::statusor
-  PRIVATE tabserve::base absl::flat_hash_map)
+  PUBLIC tabserve::prediction_proto absl::flat_hash_map absl::status absl::statusor
+  PRIVATE tabserve::base)
 
 tabserve_library(client_command FOLDER command
   PUBLIC tabserve::client tabserve::csv

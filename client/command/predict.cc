@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 
@@ -73,10 +75,18 @@ class Notes {
   }
 
   void PrintWarnings() const {
-    for (const auto& [key, seen] : warnings_) {
+    constexpr size_t kMostLines = 20;
+    std::vector<std::pair<Key, Seen>> shown(warnings_.begin(), warnings_.end());
+    // Unknown categories come first, since they are the likeliest sign of a wrong file.
+    std::ranges::stable_partition(
+        shown, [](const auto& warning) { return warning.first.second == "unknown_category"; });
+    shown.resize(std::min(shown.size(), kMostLines));
+    for (const auto& [key, seen] : shown) {
       absl::FPrintF(stderr, "warning: column %s: %s in %s, first on line %d\n", Quote(key.first),
                     Printable(key.second), Counted(seen.count, "row"), seen.first_line);
     }
+    if (shown.size() == warnings_.size()) return;
+    absl::FPrintF(stderr, "warning: and %d more.\n", warnings_.size() - shown.size());
   }
 
  private:
@@ -85,8 +95,10 @@ class Notes {
     size_t first_line = 0;
   };
 
-  // By column and reason.
-  std::map<std::pair<std::string, std::string>, Seen> warnings_;
+  // A column and a reason.
+  using Key = std::pair<std::string, std::string>;
+
+  std::map<Key, Seen> warnings_;
 };
 
 }  // namespace

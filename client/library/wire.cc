@@ -83,9 +83,10 @@ absl::Status PredictionsBuilder::CheckShape(const v1::PredictResponse& part) con
 }
 
 void PredictionsBuilder::AddWarning(const v1::Warning& warning) {
-  for (Predictions::Warning& known : whole_.warnings) {
-    if (known.column != warning.column() || known.reason != warning.reason()) continue;
-    known.count += warning.count();
+  const auto [known, is_new] =
+      warning_positions_.try_emplace({warning.column(), warning.reason()}, whole_.warnings.size());
+  if (!is_new) {
+    whole_.warnings[known->second].count += warning.count();
     return;
   }
   whole_.warnings.push_back({warning.column(), warning.reason(),

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "grpcpp/support/status.h"
 
@@ -36,6 +39,8 @@ class PredictionsBuilder {
   bool is_empty_ = true;
   // Until Finish, refused rows have no place in it.
   Predictions whole_;
+  // In whole_.warnings, by column and reason.
+  absl::flat_hash_map<std::pair<std::string, std::string>, size_t> warning_positions_;
 };
 
 }  // namespace tabserve::client

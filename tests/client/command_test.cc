@@ -102,6 +102,29 @@ TEST(ClientCommand, RefusesFractionsWhereTrainingHadPercentages) {
               HasSubstr("percent signs"));
 }
 
+TEST(ClientCommand, KeepsItsNotesOnAWideTableShortAsTheTrainerDoes) {
+  const TempFolder folder;
+  std::string header;
+  for (int column = 0; column < 50; ++column) absl::StrAppend(&header, "x", column, ",");
+  std::string table = header + "zone,y\n";
+  for (int row = 0; row < 40; ++row) {
+    for (int column = 0; column < 50; ++column)
+      absl::StrAppend(&table, row * (column + 1) % 53, ".5,");
+    absl::StrAppend(&table, row % 2 == 0 ? "north," : "south,", row * 7 % 40, ".5\n");
+  }
+  const Outcome trained = RunTabserve({"train", folder.Write("wide.csv", table), "--target", "y",
+                                       "--models", folder.path(), "--set", "model=ridge"});
+  ASSERT_EQ(trained.exit_status, 0) << trained.err;
+  const Server server(folder.path());
+  const std::string gaps = header + "zone\n" + std::string(50, ',') + "west\n";
+  for (const Outcome& outcome : {RunClient(server, {"predict", "wide", "-"}, gaps),
+                                 RunTabserve({"predict", folder / "wide", "-"}, gaps)}) {
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 21) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr("'zone'"));
+    EXPECT_THAT(outcome.err, ::testing::ContainsRegex(" 31 (more|other)"));
+  }
+}
+
 class PenguinsCommand : public ::testing::Test {
  protected:
   static constexpr char kHeader[] =

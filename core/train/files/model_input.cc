@@ -1,6 +1,7 @@
 #include "tabserve/train/files/model_input.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "absl/strings/str_join.h"
@@ -70,18 +71,22 @@ class OddityTotals {
   }
 
   std::vector<std::string> Sentences() const {
-    std::vector<std::string> sentences;
+    constexpr size_t kMostColumns = 20;
+    std::vector<size_t> columns;
     for (size_t column = 0; column < totals_.size(); ++column) {
-      std::vector<std::string> clauses;
-      for (const auto& [member, noun] : kKinds) {
-        const Tally& total = totals_[column].*member;
-        if (total.count > 0)
-          clauses.push_back(
-              absl::StrCat(Counted(total.count, noun), " (first on line ", total.first_row, ")"));
-      }
-      if (clauses.empty()) continue;
-      sentences.push_back(absl::StrCat(Quote(contract_.reported_names()[column]), " has ",
-                                       absl::StrJoin(clauses, ", "), "."));
+      if (Gravity(column).second > 0) columns.push_back(column);
+    }
+    const size_t left_out = columns.size() - std::min(columns.size(), kMostColumns);
+    std::ranges::stable_sort(columns, std::greater(), [&](size_t i) { return Gravity(i); });
+    columns.resize(columns.size() - left_out);
+    std::ranges::sort(columns);
+
+    std::vector<std::string> sentences;
+    sentences.reserve(columns.size() + 1);
+    for (const size_t column : columns) sentences.push_back(SentenceOn(column));
+    if (left_out > 0) {
+      sentences.push_back(absl::StrCat("Unknown, missing or out-of-range values are also in ",
+                                       Counted(left_out, "other column"), "."));
     }
     return sentences;
   }
@@ -91,6 +96,24 @@ class OddityTotals {
       {&Findings::Oddities::unknown, "unknown value"},
       {&Findings::Oddities::missing, "missing value"},
       {&Findings::Oddities::out_of_range, "out-of-range value"}};
+
+  // Unknown values weigh most, since they are the likeliest sign of a wrong file.
+  std::pair<size_t, size_t> Gravity(size_t column) const {
+    const auto& [unknown, missing, out_of_range] = totals_[column];
+    return {unknown.count, unknown.count + missing.count + out_of_range.count};
+  }
+
+  std::string SentenceOn(size_t column) const {
+    std::vector<std::string> clauses;
+    for (const auto& [member, noun] : kKinds) {
+      const Tally& total = totals_[column].*member;
+      if (total.count == 0) continue;
+      clauses.push_back(
+          absl::StrCat(Counted(total.count, noun), " (first on line ", total.first_row, ")"));
+    }
+    return absl::StrCat(Quote(contract_.reported_names()[column]), " has ",
+                        absl::StrJoin(clauses, ", "), ".");
+  }
 
   const Contract& contract_;
   std::vector<Findings::Oddities> totals_;
