@@ -11,6 +11,12 @@ import numpy as np
 from tests.bench.harness import PROGRAMS, shared_data
 
 CORES = sorted(os.sched_getaffinity(0))
+# The unary method that each form of request is sent to.
+METHODS = {
+    "columns": "/tabserve.v1.PredictionService/Predict",
+    "rows": "/tabserve.v1.PredictionService/Predict",
+    "tensors": "/inference.GRPCInferenceService/ModelInfer",
+}
 
 
 def start_on(core, program, *arguments, **streams):

@@ -10,12 +10,9 @@ from functools import partial
 from tests.bench.harness import best_of, duration
 from tests.bench.serving import operations
 from tests.bench.serving.models import IMPUTED, train_onnx, trained
-from tests.bench.serving.servers import Server, Tabserve
+from tests.bench.serving.servers import METHODS, Server, Tabserve
 
-METHODS = {
-    "columns": "/tabserve.v1.PredictionService/Predict",
-    "tensors": "/inference.GRPCInferenceService/ModelInfer",
-}
+FORMS = ("columns", "tensors")
 # How many times faster than the ONNX Runtime server, by model and rows in a request.
 GOALS = {
     IMPUTED: {1: 3, 1000: 8},
@@ -44,7 +41,7 @@ def against_onnx(bench, kind):
     expected = train_onnx(path, kind)
     with Tabserve(trained(bench, kind)) as ours, Server("onnx_server", path) as onnx:
         for rows, job in sizes.items():
-            measures = {form: partial(ours.measure, form=form, rows=rows) for form in METHODS}
+            measures = {form: partial(ours.measure, form=form, rows=rows) for form in FORMS}
             measures["onnx"] = partial(
                 ours.measure_onnx, onnx, expected[:rows], bench.scratch, form="tensors"
             )
@@ -87,7 +84,7 @@ def megabytes(size):
 
 
 def run(bench):
-    for form in METHODS:
+    for form in FORMS:
         against_bare(bench, form)
     footprint(bench)
     for kind in GOALS:

@@ -1,6 +1,8 @@
 // What the two yardstick servers share: one method, one completion queue, one thread.
 #pragma once
 
+#include <malloc.h>
+
 #include <cstdio>
 #include <memory>
 #include <optional>
@@ -37,6 +39,9 @@ void Serve(const char* method, Answer answer) {
   };
   // As in tabserve-server: Debian's Abseil would otherwise track the order of gRPC's locks.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  // Large messages then reuse their memory, and cost no page faults.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   RawService service(method);
   grpc::ServerBuilder builder;
   int port = 0;

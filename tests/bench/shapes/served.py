@@ -2,7 +2,8 @@
 
 A form's figure is the server's CPU per request. ONNX Runtime always gets its best form, in which
 all numbers are one tensor. `Client.predict` is the time from DataFrame to DataFrame, beside the
-pipeline in process.
+pipeline in process. A form that misses its goal is also sent to a bare gRPC server, whose reply has
+the size of the probabilities, to show what ratio the bytes alone allow.
 """
 
 from functools import partial
@@ -18,9 +19,9 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import tabserve
 from tests.bench.exported.formats import export
-from tests.bench.harness import seconds
+from tests.bench.harness import duration, seconds
 from tests.bench.serving.models import write_onnx
-from tests.bench.serving.servers import Server, Tabserve
+from tests.bench.serving.servers import METHODS, Server, Tabserve
 
 FORMS = ("columns", "stream", "tensors", "rows")
 # ONNX Runtime expands one-hot columns, and a request's features must fit in memory.
@@ -68,7 +69,12 @@ def compare(bench, job, shape, table, model):
             peer = ours.measure_onnx(onnx, expected, bench.scratch, form="matrix", **load)
             for form in FORMS:
                 cost = ours.measure(form=form, rows=rows, **load).cpu
-                bench.line(f"{name}: {form}", cost, {"ONNX Runtime": peer.cpu})
+                notes = ""
+                if form in METHODS and peer.cpu < 2 * cost:
+                    with Server("bare_server", METHODS[form], expected.nbytes) as bare:
+                        floor = ours.measure(bare, form=form, rows=rows, **load).cpu
+                    notes = f"bare gRPC {duration(floor)}, {peer.cpu / floor:.2g}x"
+                bench.line(f"{name}: {form}", cost, {"ONNX Runtime": peer.cpu}, notes=notes)
 
             call = partial(client.predict, metadata["name"], frame)
             np.testing.assert_allclose(call().filter(like="probability_"), expected, atol=1e-9)
