@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <utility>
 #include <vector>
@@ -77,9 +78,10 @@ class Notes {
   void PrintWarnings() const {
     constexpr size_t kMostLines = 20;
     std::vector<std::pair<Key, Seen>> shown(warnings_.begin(), warnings_.end());
-    // Unknown categories come first, since they are the likeliest sign of a wrong file.
-    std::ranges::stable_partition(
-        shown, [](const auto& warning) { return warning.first.second == "unknown_category"; });
+    // Unknown categories are the likeliest sign of a wrong file, and then what is most frequent.
+    std::ranges::stable_sort(shown, std::greater(), [](const auto& warning) {
+      return std::pair(warning.first.second == "unknown_category", warning.second.count);
+    });
     shown.resize(std::min(shown.size(), kMostLines));
     for (const auto& [key, seen] : shown) {
       absl::FPrintF(stderr, "warning: column %s: %s in %s, first on line %d\n", Quote(key.first),

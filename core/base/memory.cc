@@ -32,7 +32,8 @@ size_t UsableMemory() {
 void AdviseFilling(void* start, size_t bytes) {
   constexpr size_t kHugePage = 2 << 20;
   const size_t lead = -reinterpret_cast<uintptr_t>(start) % kHugePage;
-  if (bytes < lead + kHugePage) return;
+  // A smaller block lies in the heap, where the advice would outlive it.
+  if (bytes < 2 * kHugePage) return;
   madvise(static_cast<char*>(start) + lead, (bytes - lead) / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 

@@ -12,7 +12,8 @@ size_t UsableMemory();
 // Asks for huge pages under memory that is about to be filled, which spares most page faults.
 void AdviseFilling(void* start, size_t bytes);
 
-// The start of at least `count` unset elements, in a buffer that is reused and only ever grows.
+// The start of `count` elements to overwrite. A buffer that has fewer is replaced by one of exactly
+// that size, and any other is left as it is.
 template <typename T>
 T* RoomFor(size_t count, Buffer<T>& buffer) {
   if (buffer.size() < count) {

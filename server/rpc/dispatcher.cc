@@ -57,7 +57,7 @@ void Deliver(const Reply& reply, Exchange& exchange) {
     exchange.status = ToGrpc(reply.status, reply.bytes);
     return;
   }
-  const grpc::Slice slice(reply.bytes.size());
+  grpc::Slice slice(reply.bytes.size());
   auto* const bytes = const_cast<uint8_t*>(slice.begin());
   AdviseFilling(bytes, slice.size());
   std::memcpy(bytes, reply.bytes.data(), slice.size());

@@ -45,10 +45,10 @@ absl::Status CatchMalformed(Decode decode) {
   }
 }
 
-// Consumes and returns the field at the start of `message`, if it is a text that has one byte of
+// Consumes and returns the field at the start of `message`, if it is delimited and has one byte of
 // tag and one of length, as nearly all have. The field's number is below 16. The request is padded,
 // so those two bytes can be read before they are known to be the message's.
-inline std::optional<absl::string_view> TakeShortText(absl::string_view& message, uint32_t field) {
+inline std::optional<absl::string_view> TakeShortField(absl::string_view& message, uint32_t field) {
   const char* const start = message.data();
   const size_t size = static_cast<uint8_t>(start[1]);
   if (start[0] != static_cast<char>(Delimited(field)) || size >= 0x80 ||
@@ -65,7 +65,7 @@ template <typename TakeText, typename TakeOther>
 void WalkTexts(absl::string_view message, uint32_t field, TakeText take_text,
                TakeOther take_other) {
   while (!message.empty()) {
-    if (const auto text = TakeShortText(message, field)) [[likely]] {
+    if (const auto text = TakeShortField(message, field)) [[likely]] {
       take_text(*text);
       continue;
     }

@@ -48,16 +48,19 @@ template <bool kHasNulls>
   return is_whole ? Outcome::kRead : Outcome::kWrongLength;
 }
 
-// Copies raw floating-point cells, which need no look at each. Returns false for any others.
-bool CopyRawFloats(const WireColumn& source, double* numbers) {
-  if (source.cells.field != 0 || numbers == nullptr) return false;
+bool IsRawFloats(const WireColumn& source) {
+  return source.cells.field == 0 &&
+         (source.element == Element::kDouble || source.element == Element::kFloat);
+}
+
+// A column of numbers takes any such cell as it is, so none needs a look of its own.
+void CopyRawFloats(const WireColumn& source, double* numbers) {
   struct {
     double* next;
     void Put(double cell) { *next++ = cell; }
   } sink{numbers};
-  if (source.element == Element::kDouble) ReadFixed<double>(source.cells.message, sink);
-  if (source.element == Element::kFloat) ReadFixed<float, double>(source.cells.message, sink);
-  return sink.next != numbers;
+  if (source.element == Element::kDouble) return ReadFixed<double>(source.cells.message, sink);
+  ReadFixed<float, double>(source.cells.message, sink);
 }
 
 // A code too large for a Code becomes the largest, which no dictionary has.
@@ -123,13 +126,18 @@ absl::Status BatchFiller::FillColumns(const Job& job, Batch& batch) {
   if (full_columns < request.columns.size()) RefuseLengths(job, findings);
   matcher_.Begin({&job.contract, &findings, job.tolerated});
   for (const WireColumn& source : request.columns) {
-    const std::optional<int> column = matcher_.Match(source.name);
-    if (!column) continue;
+    const int column = matcher_.Match(source.name);
+    if (column == ColumnMatcher::kNone) continue;
     if (source.flaw) {
       findings.Refuse(source.flaw->reason, source.name, std::nullopt,
                       [&] { return source.flaw->description; });
-    } else if (source.rows == batch.rows() && !CopyRawFloats(source, batch.NumbersOf(*column))) {
-      RETURN_IF_ERROR(FillColumn(job, source, *column, batch));
+      continue;
+    }
+    if (source.rows != batch.rows()) continue;
+    if (double* numbers = batch.NumbersOf(column); numbers != nullptr && IsRawFloats(source)) {
+      CopyRawFloats(source, numbers);
+    } else {
+      RETURN_IF_ERROR(FillColumn(job, source, column, batch));
     }
   }
   matcher_.End();

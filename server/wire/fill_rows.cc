@@ -54,16 +54,16 @@ constexpr uint32_t kValue = 2;
 
 // Reads an entry that is a short key and then a number or a short text, as nearly all are.
 std::optional<Entry> ParsePlainEntry(absl::string_view message) {
-  const std::optional<absl::string_view> key = TakeShortText(message, kKey);
+  const std::optional<absl::string_view> key = TakeShortField(message, kKey);
   if (!key || message.empty()) return std::nullopt;
-  std::optional<absl::string_view> value = TakeShortText(message, kValue);
+  std::optional<absl::string_view> value = TakeShortField(message, kValue);
   if (!value || !message.empty() || value->empty()) return std::nullopt;
   if (value->size() == 1 + sizeof(double) && value->front() == Fixed64(Value::kNumberValue)) {
     Entry entry{.key = *key, .kind = Value::kNumberValue};
     std::memcpy(&entry.number, value->data() + 1, sizeof(double));
     return entry;
   }
-  const std::optional<absl::string_view> text = TakeShortText(*value, Value::kStringValue);
+  const std::optional<absl::string_view> text = TakeShortField(*value, Value::kStringValue);
   if (!text || !value->empty()) return std::nullopt;
   return Entry{.key = *key, .kind = Value::kStringValue, .text = *text};
 }
@@ -140,12 +140,12 @@ absl::Status BatchFiller::FillRows(const Job& job, Batch& batch) {
   matcher_.Begin({&job.contract, &batch.findings(), job.tolerated, row});
   ForEachEntry(job.request.row_messages[row], [&](const Entry& entry) {
     if (++entries > job.limits.columns) return;
-    const std::optional<int> column = matcher_.MatchPadded(entry.key);
-    if (!column) return;
+    const int column = matcher_.MatchPadded(entry.key);
+    if (column == ColumnMatcher::kNone) return;
     if (entry.text.size() > job.limits.cell_bytes) {
       status = LongTextError(entry.key, job.limits);
     } else {
-      SetCell(entry, *column, row, writers_[*column], batch);
+      SetCell(entry, column, row, writers_[column], batch);
     }
   });
   if (entries > job.limits.columns) return TooManyColumnsError(job.limits);

@@ -49,7 +49,7 @@ void ParseColumnField(absl::string_view message, pbf_reader& reader, WireColumn&
 // Reads a column that is a short name, one packed run of doubles and nothing else, as nearly all of
 // a wide table's are. Its cells are then as good as raw. Returns false for any other column.
 bool ParsePlainColumn(absl::string_view message, WireColumn& column) {
-  const std::optional<absl::string_view> name = TakeShortText(message, Column::kNameFieldNumber);
+  const std::optional<absl::string_view> name = TakeShortField(message, Column::kNameFieldNumber);
   if (!name || message.empty() || message[0] != Delimited(Column::kNumbersFieldNumber))
     return false;
   const char* numbers = message.data() + 1;

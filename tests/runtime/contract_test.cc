@@ -185,7 +185,9 @@ TEST_F(ToyContract, MatchesNamesInAnyOrder) {
   matcher.Begin({&contract(), &batch_.findings(), tolerated});
   EXPECT_EQ(matcher.Match("note"), kNote);
   for (const char* name : {"joined", "member", "plan", "city", "age"}) matcher.Match(name);
-  for (const char* name : {"id", "region", "age", "incme"}) EXPECT_FALSE(matcher.Match(name));
+  for (const char* name : {"id", "region", "age", "incme"}) {
+    EXPECT_EQ(matcher.Match(name), ColumnMatcher::kNone);
+  }
   EXPECT_FALSE(matcher.End());
   EXPECT_THAT(Problems(),
               ElementsAre("repeated_column age", "unknown_column incme", "missing_column income"));

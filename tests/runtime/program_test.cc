@@ -83,10 +83,19 @@ TEST(Program, ReusesNoMemoryThatIsStillNeeded) {
     std::erase_if(fields, [&](const Field& field) {
       return field.kind != FieldKind::kNumber || random.Below(4) != 0;
     });
+    const Program storing(plan, {}, fields);
     const Program program(std::move(plan), fields);
     for (const Field& field : fields) {
       ASSERT_EQ(RunAll(program, field, cells.data(), kRows), expected[field.slot]) << seed;
     }
+
+    std::vector<std::vector<double>> columns(expected.size(), cells);
+    std::vector<const void*> pointers;
+    pointers.reserve(columns.size());
+    for (const std::vector<double>& column : columns) pointers.push_back(column.data());
+    Workspace workspace;
+    storing.Run(pointers, 0, kRows, workspace, [](const Program::Results&) {});
+    for (const Field& field : fields) ASSERT_EQ(columns[field.slot], expected[field.slot]) << seed;
   }
 }
 

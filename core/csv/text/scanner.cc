@@ -18,6 +18,7 @@ constexpr size_t kChunkBytes = 192 << 10;
 constexpr size_t kMostChunkBytes = 4 << 20;
 // Work is done a column at a time, so a wide table gets larger chunks.
 constexpr size_t kChunkBytesPerColumn = 256;
+constexpr size_t kEnlargedBytesPerColumn = 1024;
 // Room before a chunk's text for the rows that the last one left over.
 constexpr size_t kHeadroom = 16 << 10;
 // Past this, the stages that take one chunk at a time set the pace.
@@ -61,16 +62,17 @@ absl::StatusOr<Scanner> Scanner::Open(InputFile& file, const Options& options) {
   RETURN_IF_ERROR(scanner.ReadHead());
   ASSIGN_OR_RETURN(scanner.layout_,
                    DetectLayout({scanner.head_.data(), scanner.head_.size()}, options));
-  scanner.SizeChunks(1);
+  scanner.SizeChunks(kChunkBytesPerColumn);
   if (!scanner.has_ended_) {
     scanner.lanes_ = std::min(tbb::this_task_arena::max_concurrency(), kMostThreads) + 1;
   }
   return scanner;
 }
 
-void Scanner::SizeChunks(size_t column_weight) {
-  const size_t bytes = layout_.names.size() * column_weight * kChunkBytesPerColumn;
-  chunk_bytes_ = std::clamp(bytes, kChunkBytes, kMostChunkBytes);
+void Scanner::EnlargeWideChunks() { SizeChunks(kEnlargedBytesPerColumn); }
+
+void Scanner::SizeChunks(size_t bytes_per_column) {
+  chunk_bytes_ = std::clamp(layout_.names.size() * bytes_per_column, kChunkBytes, kMostChunkBytes);
 }
 
 absl::Status Scanner::ReadHead() {

@@ -34,7 +34,7 @@ class Scanner {
   const Layout& layout() const { return layout_; }
   size_t lanes() const { return lanes_; }
   // Gives a wide table larger chunks, for a caller that works on every column of every chunk.
-  void EnlargeWideChunks() { SizeChunks(4); }
+  void EnlargeWideChunks();
 
   // May be called once. No chunk is empty. Returns the error that comes first in the file.
   absl::Status Run(const Stages& stages);
@@ -44,7 +44,7 @@ class Scanner {
 
   Scanner(InputFile& file, const Options& options) : file_(&file), options_(&options) {}
 
-  void SizeChunks(size_t column_weight);
+  void SizeChunks(size_t bytes_per_column);
   absl::Status ReadHead();
   // Appends up to `count` bytes to `text`, and a line break if the file ends. Leaves padding.
   absl::Status ReadMore(size_t count, Buffer<char>& text);

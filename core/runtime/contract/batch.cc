@@ -91,7 +91,7 @@ void Batch::Fill(const Contract& contract, const Table& table) {
     // A table may hold a column again, in another type, for another use.
     const std::optional<int> column = contract.Find(source.name);
     if (!column || matcher.matched(*column)) continue;
-    if (matcher.Match(source.name)) FillColumn(*column, source);
+    if (matcher.Match(source.name) != ColumnMatcher::kNone) FillColumn(*column, source);
   }
   matcher.End();
   for (int column = 0; column < columns_.size(); ++column) {

@@ -16,21 +16,21 @@ void ColumnMatcher::Begin(const Scope& scope) {
   matched_ = 0;
 }
 
-std::optional<int> ColumnMatcher::LookUp(absl::string_view name) {
+int ColumnMatcher::LookUp(absl::string_view name) {
   const std::optional<int> position = scope_.contract->Find(name);
   if (!position) {
     RefuseUnknown(name);
-    return std::nullopt;
+    return kNone;
   }
   if (seen_[*position]) {
     scope_.findings->Refuse(Violation::kRepeatedColumn, name, scope_.row,
                             [] { return "it appears more than once. Give each column once."; });
-    return std::nullopt;
+    return kNone;
   }
   seen_[*position] = 1;
-  if (*position >= names_.size()) return std::nullopt;
+  if (*position >= names_.size()) return kNone;
   ++matched_;
-  return position;
+  return *position;
 }
 
 void ColumnMatcher::RefuseUnknown(absl::string_view name) {

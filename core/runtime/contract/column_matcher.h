@@ -17,7 +17,7 @@ namespace tabserve {
 // The contract's rules for column names. Reuse one to avoid allocation; one thread at a time.
 //
 //   matcher.Begin({.contract = &contract, .findings = &findings});
-//   for (name : names) if (std::optional<int> column = matcher.Match(name)) ...
+//   for (name : names) if (int column = matcher.Match(name); column != ColumnMatcher::kNone) ...
 //   matcher.End();
 class ColumnMatcher {
  public:
@@ -32,10 +32,13 @@ class ColumnMatcher {
     std::optional<size_t> row;
   };
 
+  // Not an empty optional, which GCC passes through memory at a cost of more than the match.
+  static constexpr int kNone = -1;
+
   void Begin(const Scope& scope);
-  // The contract's column of that name. Empty if the name is ignored, or is refused as unknown or
+  // The contract's column of that name. kNone if the name is ignored, or is refused as unknown or
   // repeated.
-  std::optional<int> Match(absl::string_view name) {
+  int Match(absl::string_view name) {
     // Most callers keep the contract's order, and one comparison is cheaper than a hash.
     if (matched_ < names_.size() && names_[matched_] == name && seen_[matched_] == 0) [[likely]] {
       seen_[matched_] = 1;
@@ -44,7 +47,7 @@ class ColumnMatcher {
     return LookUp(name);
   }
   // The same, and faster for names in no fixed order. The name must be padded: see kTextPadding.
-  std::optional<int> MatchPadded(absl::string_view name) {
+  int MatchPadded(absl::string_view name) {
     const Code column = short_names_.Find(name);
     if (column < 0 || seen_[column] != 0) [[unlikely]]
       return LookUp(name);
@@ -58,7 +61,7 @@ class ColumnMatcher {
   bool matched(int column) const { return seen_[column] != 0; }
 
  private:
-  std::optional<int> LookUp(absl::string_view name);
+  int LookUp(absl::string_view name);
   void RefuseUnknown(absl::string_view name);
 
   Scope scope_;

@@ -105,7 +105,8 @@ class ManyScores {
 
   void operator()(const Block& block) const {
     const size_t rows = block.rows();
-    double* numbers = block.Scratch<double>(number_count() * rows).data();
+    // Never empty, so that a row's place in it is a valid pointer.
+    double* numbers = block.Scratch<double>(std::max<size_t>(number_count(), 1) * rows).data();
     for (size_t i = 0; i < number_count(); ++i) {
       std::ranges::copy(block.input<double>(i), numbers + i * rows);
     }

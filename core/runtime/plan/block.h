@@ -63,6 +63,7 @@ class Block {
 
 // Fills every output cell of a block. A kernel
 //  - owns what it reads, so that it outlives the fitted message that it was made from;
+//  - keeps no pointer into a block, whose memory later kernels reuse;
 //  - is called from many threads at once;
 //  - gives a row the same bits whatever the other rows are, and on every CPU;
 //  - survives NaN, infinities and negative codes in any input: a row that is going to be refused

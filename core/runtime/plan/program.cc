@@ -132,7 +132,7 @@ void Program::LayOut(std::span<const Plan::Operation> operations, std::span<cons
     computed_.push_back({slot, offsets[slot] = vacant.back()});
     vacant.pop_back();
   };
-  const auto vacate_if_read = [&](Slot slot) {
+  const auto vacate_if_unneeded = [&](Slot slot) {
     if (readers[slot] > 0 || is_external[slot]) return;
     vacant_by_size[CellBytes(kinds[slot])].push_back(offsets[slot]);
   };
@@ -142,10 +142,10 @@ void Program::LayOut(std::span<const Plan::Operation> operations, std::span<cons
     for (Slot slot = operation.first_output; slot < end; ++slot) {
       if (!is_external[slot]) place(slot);
     }
-    for (Slot slot = operation.first_output; slot < end; ++slot) vacate_if_read(slot);
+    for (Slot slot = operation.first_output; slot < end; ++slot) vacate_if_unneeded(slot);
     for (const Slot slot : operation.inputs) {
       --readers[slot];
-      vacate_if_read(slot);
+      vacate_if_unneeded(slot);
     }
   }
 }

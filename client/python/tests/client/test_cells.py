@@ -58,6 +58,15 @@ def test_many_floats_beside_a_column_of_mixed_types(client, check, wide):
     check(answers.drop(index=3), "wide", wide.drop(index=3))
 
 
+def test_many_floats_keep_their_places_among_other_columns(client, wide):
+    rows = wide.assign(second="a", third=0.5, fourth="a", fifth="a", sixth=0.5)
+    rows.insert(0, "first", "a")
+    with pytest.raises(tabserve.ContractError) as caught:
+        client.predict("wide", rows)
+    blamed = [violation.column for violation in caught.value.violations]
+    assert blamed == [name for name in rows if name not in wide]
+
+
 @pytest.mark.parametrize("name", ["x1", "kind"])
 def test_a_name_repeated_among_many_floats_is_refused(client, wide, name):
     with pytest.raises(tabserve.ContractError, match=f"'{name}': it is given more than once"):

@@ -69,7 +69,7 @@ void ProjectTogether(const float* cells, size_t width, const double* direction,
 
 void ProjectRows(FloatRows at, const double* direction, const double* weights, double* scores,
                  double* sums) {
-  constexpr size_t kRows = 4;
+  constexpr size_t kRows = FloatRows::kPadding;
   for (size_t row = 0; row < at.rows;) {
     const float* cells = at.cells + row * at.width;
     const bool has_enough = row + kRows <= at.rows;

@@ -15,7 +15,10 @@ struct Indicators {
   size_t stride;
 };
 
+// The cells are followed by kPadding more rows, which may be unset.
 struct FloatRows {
+  static constexpr size_t kPadding = 4;
+
   const float* cells;
   size_t rows;
   size_t width;

@@ -93,6 +93,7 @@ void Preconditioner::Center() {
 }
 
 void Preconditioner::Factor(const Vector& extra) {
+  // The factors cover the intercept, so what they leave out goes back to the plain diagonal.
   if (!means_.empty()) loss_diagonal_.clear();
   means_.clear();
   if (!are_grams_current_) grams_.clear();
@@ -113,6 +114,7 @@ void Preconditioner::Factor(const Vector& extra) {
 void Preconditioner::Apply(Vector& values) const {
   const size_t scores = loss_.scores();
   const size_t size = factored_features();
+  // Into the terms of centered features, through the diagonal, and back.
   for (size_t i = 1; i < means_.size(); ++i) values[i] -= means_[i] * values[0];
   for (size_t i = size * scores; i < values.size(); ++i) values[i] *= inverse_diagonal_[i];
   values[0] -= Dot(means_.data(), values.data(), means_.size());

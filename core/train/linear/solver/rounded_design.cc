@@ -11,7 +11,7 @@ namespace tabserve::linear {
 RoundedDesign::RoundedDesign(const Design& design) : design_(design) {
   constexpr size_t kColumnsAtOnce = 16;
   const size_t width = design.dense_features();
-  float* const cells = RoomFor(design.rows() * width, cells_);
+  float* const cells = RoomFor((design.rows() + FloatRows::kPadding) * width, cells_);
   ParallelFor(design.tiles(), [&](size_t index) {
     const Design::Tile tile = design.TileAt(index);
     for (size_t first = 0; first < width; first += kColumnsAtOnce) {

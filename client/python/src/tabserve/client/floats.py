@@ -20,7 +20,7 @@ class Floats:
         self.columns = np.ascontiguousarray(columns, "<f8")
 
     def encode(self, part: slice) -> list[Any]:
-        """Pieces that, joined, are a PredictRequest with only these columns, for those rows."""
+        """Two pieces for each column. Joined, they are a PredictRequest with only those rows."""
         cells = self.columns[:, part]
         pieces: list[Any] = [None] * (2 * len(self.names))
         pieces[0::2] = _heads(self.names, cells.shape[1] * cells.itemsize)

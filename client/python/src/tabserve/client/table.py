@@ -19,7 +19,7 @@ from tabserve.client.columns import (
 )
 from tabserve.client.errors import ContractError, Violation
 from tabserve.client.floats import Floats
-from tabserve.client.messages import pack_doubles, pack_varints
+from tabserve.client.messages import PredictRequest, pack_doubles, pack_varints
 
 Rows = pd.DataFrame | Iterable[Mapping[str, Any]]
 
@@ -37,6 +37,8 @@ class Table:
         self._columns: dict[str, Column] = {}
         # Those of a wide frame, which are not among the other columns.
         self._floats = NO_FLOATS
+        # How many of them come before each other column.
+        self._floats_before: dict[str, int] = {}
         # For each name that only some dicts have, which of them do.
         self._presence: dict[str, list[bool]] = {}
         self.index: pd.Index[Any]
@@ -65,7 +67,9 @@ class Table:
             if len(set(names)) == len(names):
                 floats = rows if are_floats.all() else rows.iloc[:, are_floats]
                 self._floats = Floats(tuple(compress(names, are_floats)), floats.to_numpy().T)
+                counts = are_floats.cumsum()[~are_floats].tolist()
                 rows = rows.iloc[:, ~are_floats]
+                self._floats_before = dict(zip(map(str, rows.columns), counts, strict=True))
         for name, series in rows.items():
             self._add(str(name), column_of_array, series.array)
 
@@ -120,11 +124,14 @@ class Table:
         """The request, with those rows added to it."""
         if self.needs_rows:
             self._write_rows(part, request)
-        else:
-            for name, column in self._columns.items():
-                _write_column(column, part, request.columns.add(name=name))
+            return bytes(request.SerializeToString())
         # Protobuf reads messages that follow one another as one.
-        return b"".join([*self._floats.encode(part), request.SerializeToString()])
+        pieces = self._floats.encode(part)
+        for name, column in reversed(self._columns.items()):
+            message = PredictRequest()
+            _write_column(column, part, message.columns.add(name=name))
+            pieces.insert(2 * self._floats_before.get(name, 0), message.SerializeToString())
+        return b"".join([request.SerializeToString(), *pieces])
 
     def _write_rows(self, part: slice, request: Any) -> None:
         rows = {row: request.rows.add().fields for row in range(part.start, part.stop)}
