@@ -1,6 +1,7 @@
 #include "tabserve/report/profile/correlation.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -52,37 +53,41 @@ struct Ranks {
   double unequal_pairs = 0;
 };
 
-// Counts the levels added so far that are below a given one (a Fenwick tree).
+// Counts the levels added so far that are below a given one. It is a complete binary tree, so that
+// every call takes as many steps, and none ends on a mispredicted branch.
 class LevelCounts {
  public:
-  explicit LevelCounts(size_t levels) : at_(levels), tree_(levels + 1) {}
+  explicit LevelCounts(size_t levels) : leaves_(std::bit_ceil(levels)), tree_(2 * leaves_) {}
 
   void Add(int32_t level) {
-    ++at_[level];
-    ++total_;
-    for (size_t node = level + 1; node < tree_.size(); node += node & -node) ++tree_[node];
+    for (size_t node = leaves_ + level; node > 0; node /= 2) ++tree_[node];
   }
 
   int64_t BelowMinusAbove(int32_t level) const {
     int64_t below = 0;
-    for (size_t node = level; node > 0; node &= node - 1) below += tree_[node];
-    return below - (total_ - below - at_[level]);
+    for (size_t node = leaves_ + level; node > 1; node /= 2) below += node % 2 * tree_[node - 1];
+    return below - (tree_[1] - below - tree_[leaves_ + level]);
   }
 
  private:
-  std::vector<int32_t> at_, tree_;
-  int64_t total_ = 0;
+  size_t leaves_;
+  std::vector<int32_t> tree_;
 };
 
-// `rows` ascend in x. Rows that tie in x are all compared before any of them is added.
-int64_t ConcordantMinusDiscordant(const RankedColumn& x, const RankedColumn& y,
-                                  std::span<const uint32_t> rows) {
+// Rows that tie in x are all compared before any of them is added.
+int64_t ConcordantMinusDiscordant(const RankedColumn& x, const RankedColumn& y) {
+  // Gathered first, so that the scattered reads overlap.
+  std::vector<std::pair<int32_t, int32_t>> levels;
+  levels.reserve(x.order.size());
+  for (const uint32_t row : x.order) {
+    if (y.levels[row] >= 0) levels.emplace_back(x.levels[row], y.levels[row]);
+  }
   LevelCounts earlier(y.level_count);
   int64_t balance = 0;
-  size_t added = 0;
-  for (const uint32_t row : rows) {
-    while (x.levels[rows[added]] != x.levels[row]) earlier.Add(y.levels[rows[added++]]);
-    balance += earlier.BelowMinusAbove(y.levels[row]);
+  auto next = levels.begin();
+  for (const auto& [x_level, y_level] : levels) {
+    for (; next->first != x_level; ++next) earlier.Add(next->second);
+    balance += earlier.BelowMinusAbove(y_level);
   }
   return balance;
 }
@@ -119,8 +124,11 @@ RankedColumn RankedColumn::Of(std::vector<double> cells) {
 }
 
 Correlation Correlate(const RankedColumn& x, const RankedColumn& y) {
-  std::vector<uint32_t> rows = x.order;
-  std::erase_if(rows, [&](uint32_t row) { return y.levels[row] < 0; });
+  std::vector<uint32_t> rows;
+  rows.reserve(x.order.size());
+  for (uint32_t row = 0; row < x.levels.size(); ++row) {
+    if (x.levels[row] >= 0 && y.levels[row] >= 0) rows.push_back(row);
+  }
   const Ranks x_ranks(x, rows), y_ranks(y, rows);
   if (x_ranks.unequal_pairs == 0 || y_ranks.unequal_pairs == 0)
     return {kMissingNumber, kMissingNumber, kMissingNumber};
@@ -130,8 +138,8 @@ Correlation Correlate(const RankedColumn& x, const RankedColumn& y) {
           Pearson(
               rows, [&](uint32_t row) { return x_ranks.by_level[x.levels[row]]; },
               [&](uint32_t row) { return y_ranks.by_level[y.levels[row]]; }),
-          Normalized(static_cast<double>(ConcordantMinusDiscordant(x, y, rows)),
-                     x_ranks.unequal_pairs, y_ranks.unequal_pairs)};
+          Normalized(static_cast<double>(ConcordantMinusDiscordant(x, y)), x_ranks.unequal_pairs,
+                     y_ranks.unequal_pairs)};
 }
 
 std::vector<size_t> ClusterOrder(std::span<const double> likeness, size_t count) {
