@@ -25,9 +25,8 @@ bool Suits(double unit, double total) {
 
 }  // namespace
 
-Gradients::Gradients(const Loss& loss)
-    : loss_(loss), sums_(loss.score_count() * loss.rows()), next_units_(loss.score_count()) {
-  AdviseFilling(sums_.data(), sums_.size() * sizeof(Sums));
+Gradients::Gradients(const Loss& loss) : loss_(loss), next_units_(loss.score_count()) {
+  RoomFor(loss.score_count() * loss.rows(), sums_);
 }
 
 // The totals are known only after a pass over the rows. But they change little from one round to

@@ -3,14 +3,13 @@
 A Python object for each column would cost several times what the server spends on a wide table.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tabserve.client.messages import Column, PredictRequest
+from tabserve.client.messages import Column, PredictRequest, pack_varints
 
 
 class Floats:
@@ -37,12 +36,7 @@ def _heads(names: tuple[str, ...], cell_bytes: int) -> list[bytes]:
     return [_field_head(field, len(start) + cell_bytes) + start for start in starts]
 
 
+# Names have few different lengths.
+@lru_cache
 def _field_head(field: int, length: int) -> bytes:
-    return bytes([*_varint(field << 3 | 2), *_varint(length)])
-
-
-def _varint(number: int) -> Iterator[int]:
-    while number >= 0x80:
-        yield number & 0x7F | 0x80
-        number >>= 7
-    yield number
+    return pack_varints(np.array([field << 3 | 2])) + pack_varints(np.array([length]))
